@@ -1,0 +1,4 @@
+# Rewrites every source file in the project's style.
+git ls-files -z --cached --others --exclude-standard '*.cpp' '*.h' | xargs -0 clang-format -i
+ruff format --quiet
+ruff check --quiet --fix

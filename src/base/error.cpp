@@ -1,0 +1,70 @@
+#include "base/error.h"
+
+#include <functional>
+
+namespace steelyard {
+namespace {
+
+bool lies_within(std::string_view part, const std::string& whole) {
+  constexpr std::less_equal<> before;
+  return before(whole.data(), part.data()) && before(part.data() + part.size(), whole.data() + whole.size());
+}
+
+std::string spliced(const std::string& text, const Respelling& respelling) {
+  return std::string(text).replace(respelling.written.data() - text.data(), respelling.written.size(),
+                                   respelling.replacement);
+}
+
+/// Walks `original` and its `copy` together, since only the original has the address to look for.
+bool respell(const Json& original, Json& copy, const Respelling& respelling) {
+  if (original.is_string() && lies_within(respelling.written, original.text())) {
+    copy = spliced(original.text(), respelling);
+    return true;
+  }
+  for (std::size_t i = 0; i < original.items().size(); ++i) {
+    if (respell(original.items()[i], copy.items()[i], respelling)) return true;
+  }
+  for (std::size_t i = 0; i < original.members().size(); ++i) {
+    const Json::Member& member = original.members()[i];
+    if (lies_within(respelling.written, member.key)) {
+      copy.members()[i].key = spliced(member.key, respelling);
+      return !original.find(copy.members()[i].key);
+    }
+    if (respell(member.value, copy.members()[i].value, respelling)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Error Error::with_candidates(std::vector<std::string> names) && {
+  constexpr std::size_t max_candidates = 10;
+  candidates = std::move(names);
+  if (candidates.size() > max_candidates) candidates.resize(max_candidates);
+  return std::move(*this);
+}
+
+Error Error::with_mend(Mend change) && {
+  mend = std::move(change);
+  return std::move(*this);
+}
+
+Error Error::at_line(int number) && {
+  line = number;
+  return std::move(*this);
+}
+
+Json Error::to_json() const {
+  Json json = Json::object({{"code", code}, {"message", message}});
+  json.set_unless_blank("hint", hint).set_unless_blank("candidates", candidates);
+  return json;
+}
+
+Json mended(const Json& arguments, const Mend& mend) {
+  Json copy = arguments;
+  if (const auto* assignment = std::get_if<Assignment>(&mend)) return copy.set(assignment->key, assignment->value);
+  const auto* respelling = std::get_if<Respelling>(&mend);
+  return respelling && respell(arguments, copy, *respelling) ? copy : Json();
+}
+
+}  // namespace steelyard

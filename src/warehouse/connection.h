@@ -1,0 +1,45 @@
+// What every driver provides.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "result/rows.h"
+
+namespace steelyard {
+
+/// What ends a query early, in the warehouse too: with the error `cancelled` or `timeout`.
+struct Interruption {
+  std::stop_token cancellation;
+  std::optional<std::chrono::steady_clock::time_point> deadline;
+};
+
+/// One to three parts, as a model writes them.
+struct TableName {
+  struct Part {
+    std::string text;
+    bool quoted = false;
+  };
+  std::vector<Part> parts;
+};
+
+/// One read-only session, used by one thread at a time. Failures are thrown as an Error that holds no secret.
+class Connection {
+ public:
+  virtual ~Connection() = default;
+
+  /// Runs one SELECT, and streams its rows until they end or `sink` has enough.
+  virtual void run(std::string_view sql, RowSink& sink, const Interruption& interruption) = 0;
+
+  /// A text that changes whenever the data does; nothing where that can't be seen. `table` is null for a query.
+  virtual std::optional<std::string> data_version(const TableName* /*table*/) { return std::nullopt; }
+
+  /// The sets of columns that the database itself keeps unique.
+  virtual std::vector<std::vector<std::string>> enforced_keys(const TableName& /*table*/) { return {}; }
+};
+
+}  // namespace steelyard

@@ -1,0 +1,48 @@
+// The warehouses that a process may query, by name.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "warehouse/connection.h"
+
+namespace steelyard {
+
+/// A connection on loan from a pool, to which it returns.
+using Lease = std::unique_ptr<Connection, std::function<void(Connection*)>>;
+
+/// One profile and its pool. Safe to share between threads. Nothing is read or opened before `connect`.
+class Warehouse {
+ public:
+  virtual ~Warehouse() = default;
+
+  virtual const std::string& name() const = 0;
+  /// The profile's `type`.
+  virtual const std::string& type() const = 0;
+  /// The name of the SQL dialect that it speaks.
+  virtual std::string_view dialect() const = 0;
+  virtual Lease connect(const Interruption& interruption) = 0;
+};
+
+class Warehouses {
+ public:
+  Warehouses() = default;
+  /// What `--db` names: a DuckDB file, a .sql script, or a folder of CSV and Parquet files.
+  static Warehouses of_database(const std::string& path);
+  static Warehouses of_connections_file(const std::string& path);
+
+  const std::vector<std::unique_ptr<Warehouse>>& all() const { return all_; }
+  /// The one marked as the default, else the only one, else null.
+  Warehouse* default_one() const { return default_; }
+  /// The default for an empty name. Refuses with `no_connection` or `connection_not_found`.
+  Warehouse& named(std::string_view name) const;
+
+ private:
+  std::vector<std::unique_ptr<Warehouse>> all_;
+  Warehouse* default_ = nullptr;
+};
+
+}  // namespace steelyard
