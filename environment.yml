@@ -8,7 +8,6 @@ dependencies:
   - ninja
   - ccache
   - mold
-  - libduckdb 1.5.*
   - libboost-headers 1.91.*
   - yaml 0.2.5.*
   - libutf8proc 2.*
@@ -16,3 +15,11 @@ dependencies:
   - fmt 12.2.*
   - gtest 1.17.*
   - benchmark 1.9.*
+  # Loaded on first use.
+  - libduckdb 1.5.*
+  - libsqlite 3.*
+  - libpq 18.*
+  - mariadb-connector-c 3.4.*
+  - libcurl 8.*
+  - openssl 3.*
+  - libadbc-driver-manager 1.*
