@@ -41,10 +41,13 @@ function(stage name)
 endfunction()
 
 stage(base fmt::fmt Threads::Threads ${YAML_LIBRARY} ${UTF8PROC_LIBRARY})
+stage(result base)
+stage(warehouse result ${CMAKE_DL_LIBS})
 
 find_package(GTest REQUIRED)
 file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*.cpp)
 add_executable(unit_tests ${unit_tests})
 # Tests take longer to optimize than to run.
 target_compile_options(unit_tests PRIVATE -O0)
-target_link_libraries(unit_tests base GTest::gtest_main)
+target_compile_definitions(unit_tests PRIVATE STEELYARD_ROOT="${CMAKE_SOURCE_DIR}")
+target_link_libraries(unit_tests warehouse base GTest::gtest_main)

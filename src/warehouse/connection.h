@@ -16,6 +16,10 @@ namespace steelyard {
 struct Interruption {
   std::stop_token cancellation;
   std::optional<std::chrono::steady_clock::time_point> deadline;
+
+  bool is_due() const;
+  /// Throws the error, once it is due.
+  void check() const;
 };
 
 /// One to three parts, as a model writes them.
@@ -25,6 +29,12 @@ struct TableName {
     bool quoted = false;
   };
   std::vector<Part> parts;
+};
+
+struct ListedTable {
+  std::string schema;
+  std::string name;
+  bool is_view = false;
 };
 
 /// One read-only session, used by one thread at a time. Failures are thrown as an Error that holds no secret.
@@ -40,6 +50,12 @@ class Connection {
 
   /// The sets of columns that the database itself keeps unique.
   virtual std::vector<std::vector<std::string>> enforced_keys(const TableName& /*table*/) { return {}; }
+
+  /// The tables and views that the session can read, but for the warehouse's own, by schema and name.
+  virtual std::vector<ListedTable> tables(const Interruption& interruption) = 0;
+
+  /// False once the session is lost, or would show stale data. It must not wait for the warehouse.
+  virtual bool is_usable() { return true; }
 };
 
 }  // namespace steelyard

@@ -22,9 +22,11 @@ class Warehouse {
   virtual const std::string& name() const = 0;
   /// The profile's `type`.
   virtual const std::string& type() const = 0;
-  /// The name of the SQL dialect that it speaks.
+  /// The name of the SQL dialect that it speaks. Refuses an unknown `type` as `invalid_connection`.
   virtual std::string_view dialect() const = 0;
   virtual Lease connect(const Interruption& interruption) = 0;
+  /// The columns of a table or a view, in order.
+  virtual std::vector<Column> columns(const TableName& table, const Interruption& interruption) = 0;
 };
 
 class Warehouses {

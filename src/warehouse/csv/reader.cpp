@@ -1,0 +1,181 @@
+#include "warehouse/csv/reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <set>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "result/cell_text.h"
+#include "warehouse/csv/readings.h"
+#include "warehouse/csv/records.h"
+
+namespace steelyard::csv {
+namespace {
+
+/// The readings that every value of a column has allowed so far.
+class ColumnSurvey {
+ public:
+  explicit ColumnSurvey(std::string name) : name_(std::move(name)) {
+    for (const Reading reading : readings) candidates_.push_back({reading});
+  }
+
+  void see(std::string_view value, const Records& record) {
+    if (candidates_.empty() || is_placeholder(value)) return;
+    for (Candidate& candidate : candidates_) {
+      candidate.text.clear();
+      const Type type = candidate.read(value, candidate.text);
+      candidate.type = type == Type::Unknown ? Type::String : common_type(candidate.type, type);
+    }
+    std::erase_if(candidates_, [](const Candidate& candidate) { return candidate.type == Type::String; });
+    if (candidates_.empty()) {
+      if (has_values_ || std::ranges::any_of(value, is_digit)) {
+        doubt_ = fmt::format("is text, because line {} holds '{}'", record.line(), excerpt(value, 40));
+      }
+    } else if (candidates_.size() == 2 && doubt_.empty() && candidates_[0].text != candidates_[1].text) {
+      // Where commas part the fields, nobody writes 1.234 for a thousand and more.
+      if (record.separator() == ',' && is_numeric(candidates_[0].type) && value.contains('.')) return;
+      doubt_ = fmt::format("has two readings: '{}' on line {} is {} or {}, and no other value settles it", value,
+                           record.line(), candidates_[0].text, candidates_[1].text);
+    }
+    has_values_ = true;
+  }
+
+  /// A column with no value at all is text.
+  Column column() const { return {name_, is_text() ? Type::String : candidates_.front().type}; }
+
+  std::optional<Doubt> doubt(std::string_view file) const {
+    if (doubt_.empty() || candidates_.size() == 1) return std::nullopt;
+    return Doubt{name_, !is_text(), fmt::format("The column '{}' of {} {}.", name_, file, doubt_)};
+  }
+
+  /// Lasts until the next call.
+  Cell cell(std::string_view value) {
+    if (is_text()) return value.empty() ? Cell() : Cell{Type::String, value};
+    if (is_placeholder(value)) return {};
+    Candidate& chosen = candidates_.front();
+    chosen.text.clear();
+    const Type type = chosen.read(value, chosen.text);
+    return {type, chosen.text};
+  }
+
+ private:
+  struct Candidate {
+    Reading read;
+    Type type = Type::Unknown;
+    std::string text;
+  };
+
+  bool is_text() const { return candidates_.empty() || !has_values_; }
+
+  std::string name_;
+  std::vector<Candidate> candidates_;
+  bool has_values_ = false;
+  std::string doubt_;
+};
+
+bool is_total(const Records& record) {
+  const std::string_view first = *std::ranges::find_if_not(record.fields(), &std::string_view::empty);
+  if (first.size() > 12 || is_digit(first.front())) return false;
+  const std::string label = to_lower(first.substr(0, first.find(':')));
+  return label == "total" || label == "totals" || label == "grand total" || label == "sum";
+}
+
+class Reader {
+ public:
+  Reader(const std::string& path, const Interruption& interruption)
+      : file_(std::filesystem::path(path).filename()),
+        text_(read_file(path, max_file_bytes)),
+        interruption_(interruption) {
+    if (text_.contains('\0') || !is_utf8(text_)) throw refusal("is not UTF-8 text", "Save it as CSV UTF-8.");
+  }
+
+  std::vector<Doubt> read(RowSink& sink) {
+    const Records header = at_header(text_);
+    name_columns(header);
+    survey(header);
+
+    std::vector<Column> columns;
+    std::vector<Doubt> doubts;
+    for (const ColumnSurvey& survey : surveys_) {
+      columns.push_back(survey.column());
+      if (std::optional<Doubt> doubt = survey.doubt(file_)) doubts.push_back(std::move(*doubt));
+    }
+    sink.begin(columns);
+    std::vector<Cell> cells(columns.size());
+    for (Records record = header; advance(record);) {
+      for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = surveys_[i].cell(record.fields()[i]);
+      if (!sink.row(cells)) break;
+    }
+    sink.end();
+    return doubts;
+  }
+
+ private:
+  Error refusal(std::string_view predicate, std::string hint) const {
+    return {"warehouse_error", fmt::format("{} {}.", file_, predicate), std::move(hint)};
+  }
+
+  void name_columns(const Records& header) {
+    std::span names(header.fields());
+    while (!names.empty() && names.back().empty()) names = names.first(names.size() - 1);
+    if (names.empty()) throw refusal("is empty", "A CSV file needs a line of column names.");
+    std::set<std::string> seen;
+    for (const std::string_view written : names) {
+      std::string name = trim(written).empty() ? fmt::format("column{}", surveys_.size()) : std::string(trim(written));
+      if (!seen.insert(to_lower(name)).second) {
+        throw refusal(fmt::format("names the column '{}' twice on line {}", excerpt(name), header.line()),
+                      "The table must start with one line of distinct column names.");
+      }
+      surveys_.emplace_back(std::move(name));
+    }
+  }
+
+  void survey(Records record) {
+    std::size_t totals = 0;
+    bool ends_in_total = false;
+    while (advance(record)) {
+      for (std::size_t i = 0; i < surveys_.size(); ++i) surveys_[i].see(record.fields()[i], record);
+      ends_in_total = is_total(record);
+      totals += ends_in_total;
+    }
+    if (ends_in_total && totals == 1) {
+      throw refusal(fmt::format("ends with a row of totals on line {}", record.line()),
+                    "Remove that row: it would be counted as data.");
+    }
+  }
+
+  bool advance(Records& record) const {
+    if (!record.next()) return false;
+    if (record.line() % 4096 == 0) interruption_.check();
+    const std::span fields(record.fields());
+    if (record.is_malformed()) {
+      throw refusal(fmt::format("has a stray quote on line {}", record.line()),
+                    "Put quotes around the whole field, and double those inside it.");
+    }
+    if (fields.size() < surveys_.size() ||
+        !std::ranges::all_of(fields.subspan(surveys_.size()), &std::string_view::empty)) {
+      throw refusal(
+          fmt::format("has {} fields on line {}, but {} columns", fields.size(), record.line(), surveys_.size()),
+          "Put quotes around a field that holds the separator, and remove any notes below the table.");
+    }
+    return true;
+  }
+
+  std::string file_;
+  std::string text_;
+  const Interruption& interruption_;
+  std::vector<ColumnSurvey> surveys_;
+};
+
+}  // namespace
+
+std::vector<Doubt> read(const std::string& path, RowSink& sink, const Interruption& interruption) {
+  return Reader(path, interruption).read(sink);
+}
+
+}  // namespace steelyard::csv

@@ -1,0 +1,162 @@
+#include "warehouse/duckdb/session.h"
+
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "base/text.h"
+#include "warehouse/duckdb/values.h"
+#include "warehouse/failure.h"
+#include "warehouse/quoting.h"
+#include "warehouse/watchdog.h"
+
+namespace steelyard::duckdb {
+namespace {
+
+class Result {
+ public:
+  Result() = default;
+  Result(const Result&) = delete;
+  Result& operator=(const Result&) = delete;
+  ~Result() { api().destroy_result(&raw); }
+
+  /// A streamed result can fail at any chunk.
+  void check() {
+    if (const char* said = api().result_error(&raw)) throw failure(said);
+  }
+
+  RawResult raw{};
+};
+
+std::string take_text(char* text) {
+  const std::unique_ptr<char, void (*)(void*)> owner(text, api().free);
+  return text ? text : "";
+}
+
+Error not_one_select() {
+  return {"warehouse_error", "Only a single SELECT statement may run on the warehouse.",
+          "A dataset's `source` must be a table or one query that only reads."};
+}
+
+Cause cause_of(std::string_view said) {
+  if (said.starts_with("Permission Error") || said.contains("read-only mode")) return Cause::Permission;
+  if (said.starts_with("Catalog Error: Table with name")) return Cause::MissingTable;
+  if (!said.starts_with("Binder Error")) return Cause::Other;
+  if (said.contains("Referenced column") || said.contains("does not have a column")) return Cause::MissingColumn;
+  return said.contains("Catalog \"") ? Cause::MissingTable : Cause::Other;
+}
+
+void deliver(Result& result, std::span<const Column> columns, RowSink& sink, const Interruption& interruption) {
+  std::vector<VectorReader> readers;
+  for (Index i = 0; i < columns.size(); ++i) {
+    readers.emplace_back(Owned(api().destroy_type, api().result_type(&result.raw, i)), columns[i].type);
+  }
+  std::vector<Cell> cells(columns.size());
+  for (;;) {
+    interruption.check();
+    const Owned chunk(api().destroy_chunk, api().fetch_chunk(result.raw));
+    if (!chunk) return result.check();
+    for (Index i = 0; i < columns.size(); ++i) readers[i].point_at(api().chunk_vector(chunk, i));
+    for (Index row = 0, rows = api().chunk_size(chunk); row < rows; ++row) {
+      for (Index i = 0; i < columns.size(); ++i) cells[i] = readers[i].read(row);
+      if (!sink.row(cells)) return;
+    }
+  }
+}
+
+}  // namespace
+
+Error failure(std::string_view said) {
+  if (said.contains("Could not set lock on file")) {
+    return {"warehouse_error",
+            "The DuckDB file is locked by a program that has it open for writing: " + excerpt(said, 300),
+            "Try again when that program, such as a dbt run or a DuckDB shell, has closed it."};
+  }
+  // What follows is an echo of the statement, or a list of every overload of a function.
+  for (const std::string_view tail : {"\n\nLINE ", "\n\tCandidate functions:"}) said = said.substr(0, said.find(tail));
+  Error error = warehouse_failure("DuckDB", cause_of(said), said);
+  if (said.starts_with("Permission Error")) error.hint = "A query reads no file but the data that --db or `uri` names.";
+  return error;
+}
+
+Database::Database(const std::string& path, Settings settings) {
+  Owned config(api().destroy_config);
+  api().create_config(config.out());
+  for (const char* name : {"autoinstall_known_extensions", "autoload_known_extensions", "allow_community_extensions"}) {
+    api().set_config(config, name, "false");
+  }
+  for (const auto& [name, value] : settings) api().set_config(config, name, value);
+  char* said = nullptr;
+  if (api().open(path.c_str(), handle_.out(), config, &said) != 0) throw failure(take_text(said));
+}
+
+void Database::lock_down(const std::vector<std::string>& readable_files) {
+  std::vector<std::string> paths;
+  paths.reserve(readable_files.size());
+  for (const std::string& file : readable_files) paths.push_back(sql_string(file));
+  Session(*this).execute(
+      fmt::format("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; {}"
+                  "SET enable_external_access = false; SET lock_configuration = true",
+                  paths.empty() ? "" : fmt::format("SET allowed_paths = [{}];", join(paths, ", "))));
+}
+
+Session::Session(const Database& database) {
+  if (api().connect(database.handle(), handle_.out()) != 0) throw failure("It accepts no connection.");
+}
+
+void Session::interruptibly(const Interruption& interruption, const auto& work) {
+  const Watchdog watchdog(interruption, [this] { api().interrupt(handle_); });
+  try {
+    work();
+  } catch (const Error&) {
+    interruption.check();
+    throw;
+  }
+}
+
+void Session::execute(const std::string& sql, const Interruption& interruption) {
+  interruptibly(interruption, [&] {
+    Result result;
+    api().query(handle_, sql.c_str(), &result.raw);
+    result.check();
+  });
+}
+
+void Session::select(std::string_view sql, RowSink& sink, const Interruption& interruption) {
+  interruptibly(interruption, [&] { stream(sql, sink, interruption); });
+  sink.end();
+}
+
+void Session::prepare(const std::string& sql, Owned& prepared) {
+  Owned statements(api().destroy_extracted);
+  if (api().extract(handle_, sql.c_str(), statements.out()) != 1) {
+    const char* said = api().extract_error(statements);
+    throw said ? failure(said) : not_one_select();
+  }
+  if (api().prepare(handle_, statements, 0, prepared.out()) != 0) throw failure(api().prepare_error(prepared));
+  if (api().statement_type(prepared) != select_statement) throw not_one_select();
+}
+
+void Session::stream(std::string_view sql, RowSink& sink, const Interruption& interruption) {
+  Owned prepared(api().destroy_prepared);
+  prepare(std::string(sql), prepared);
+
+  std::vector<Column> columns;
+  std::vector<std::string> readable;
+  bool needs_casts = false;
+  for (Index i = 0; i < api().column_count(prepared); ++i) {
+    const TypeId id = api().column_type(prepared, i);
+    columns.push_back({take_text(api().column_name(prepared, i)), type_of(id)});
+    readable.push_back(fmt::format("#{}{}", i + 1, is_readable(id) ? "" : "::VARCHAR"));
+    needs_casts |= !is_readable(id);
+  }
+  if (needs_casts) prepare(fmt::format("SELECT {} FROM query({})", join(readable, ", "), sql_string(sql)), prepared);
+
+  Result result;
+  api().stream(prepared, &result.raw);
+  result.check();
+  sink.begin(columns);
+  deliver(result, columns, sink, interruption);
+}
+
+}  // namespace steelyard::duckdb

@@ -1,0 +1,18 @@
+#include "base/error.h"
+#include "warehouse/connection.h"
+
+namespace steelyard {
+
+bool Interruption::is_due() const {
+  return cancellation.stop_requested() || (deadline && std::chrono::steady_clock::now() >= *deadline);
+}
+
+void Interruption::check() const {
+  if (cancellation.stop_requested()) throw Error("cancelled", "The query was cancelled.");
+  if (is_due()) {
+    throw Error("timeout", "The query ran out of time, and was stopped.",
+                "Narrow it with a time range or a filter, or group by fewer fields.");
+  }
+}
+
+}  // namespace steelyard

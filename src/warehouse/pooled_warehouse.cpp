@@ -1,0 +1,113 @@
+#include "warehouse/pooled_warehouse.h"
+
+#include <mutex>
+
+#include "base/text.h"
+#include "result/text_rows.h"
+#include "warehouse/pool.h"
+#include "warehouse/quoting.h"
+#include "warehouse/uri.h"
+
+namespace steelyard {
+namespace {
+
+auto without_secrets(const Profile& profile, const auto& action) {
+  try {
+    return action();
+  } catch (Error& error) {
+    profile.redact(error);
+    throw;
+  }
+}
+
+/// A driver's connection, out of its pool for as long as this lives. Every error passes here, and loses its secrets.
+class Loan final : public Connection {
+ public:
+  Loan(Pool& pool, const Profile& profile, const Interruption& interruption)
+      : pool_(pool), profile_(profile), lent_(without_secrets(profile, [&] { return pool.take(interruption); })) {}
+  ~Loan() override { pool_.give_back(std::move(lent_)); }
+
+  void run(std::string_view sql, RowSink& sink, const Interruption& interruption) override {
+    interruption.check();
+    // C libraries would run the text up to it, which may be a whole query with another meaning.
+    if (sql.contains('\0')) throw Error("invalid_query", "A query can't hold the character U+0000.");
+    without_secrets(profile_, [&] { lent_->run(sql, sink, interruption); });
+  }
+
+  std::optional<std::string> data_version(const TableName* table) override {
+    return without_secrets(profile_, [&] { return lent_->data_version(table); });
+  }
+
+  std::vector<std::vector<std::string>> enforced_keys(const TableName& table) override {
+    return without_secrets(profile_, [&] { return lent_->enforced_keys(table); });
+  }
+
+  std::vector<ListedTable> tables(const Interruption& interruption) override {
+    return without_secrets(profile_, [&] { return lent_->tables(interruption); });
+  }
+
+  bool is_usable() override { return lent_->is_usable(); }
+
+ private:
+  Pool& pool_;
+  const Profile& profile_;
+  std::unique_ptr<Connection> lent_;
+};
+
+std::string type_of(const Json& settings) {
+  const std::string& type = settings["type"].text();
+  return type.empty() ? uri_scheme(settings["uri"].text()) : to_lower(type);
+}
+
+class PooledWarehouse final : public Warehouse {
+ public:
+  explicit PooledWarehouse(WrittenProfile written) : written_(std::move(written)), type_(type_of(written_.settings)) {}
+
+  const std::string& name() const override { return written_.name; }
+  const std::string& type() const override { return type_; }
+  std::string_view dialect() const override { return driver().dialect; }
+
+  Lease connect(const Interruption& interruption) override {
+    Started& parts = started();
+    return {new Loan(parts.pool, parts.profile, interruption), std::default_delete<Connection>()};
+  }
+
+  std::vector<Column> columns(const TableName& table, const Interruption& interruption) override {
+    std::vector<std::string> parts;
+    for (const TableName::Part& part : table.parts) parts.push_back(sql_name(part.text));
+    TextRows result;
+    connect(interruption)->run("SELECT * FROM " + join(parts, ".") + " WHERE 1 = 0", result, interruption);
+    return std::move(result.columns);
+  }
+
+ private:
+  struct Started {
+    Started(const Driver& driver, const WrittenProfile& written)
+        : profile(written), pool(without_secrets(profile, [&] { return driver.connector(profile); })) {}
+
+    Profile profile;
+    Pool pool;
+  };
+
+  const Driver& driver() const { return driver_for(type_, name()); }
+
+  /// A failure is not remembered, so that a file that appears later is found.
+  Started& started() {
+    const std::scoped_lock lock(mutex_);
+    if (!started_) started_ = std::make_unique<Started>(driver(), written_);
+    return *started_;
+  }
+
+  WrittenProfile written_;
+  std::string type_;
+  std::mutex mutex_;
+  std::unique_ptr<Started> started_;
+};
+
+}  // namespace
+
+std::unique_ptr<Warehouse> pooled_warehouse(WrittenProfile profile) {
+  return std::make_unique<PooledWarehouse>(std::move(profile));
+}
+
+}  // namespace steelyard

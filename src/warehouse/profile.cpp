@@ -1,0 +1,140 @@
+#include "warehouse/profile.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/text.h"
+#include "warehouse/uri.h"
+
+namespace steelyard {
+namespace {
+
+bool is_secret_key(std::string_view key) {
+  constexpr std::array<std::string_view, 6> endings = {"password", "pwd", "token", "secret", "key", "credentials"};
+  return std::ranges::any_of(endings, [name = to_lower(key)](auto ending) { return name.ends_with(ending); });
+}
+
+bool is_variable_name(std::string_view name) {
+  return !name.empty() &&
+         std::ranges::all_of(name, [](char c) { return c == '_' || is_digit(c) || to_lower(c) != to_upper(c); });
+}
+
+}  // namespace
+
+Profile::Profile(const WrittenProfile& written)
+    : name_(written.name), settings_(written.settings), folder_(written.folder) {
+  if (written.is_literal) return;
+  expand(settings_);
+  take_uri_apart();
+  note_secrets(settings_, "");
+  // A secret that holds another must go first.
+  std::ranges::sort(secrets_, std::greater(), &std::string::size);
+}
+
+void Profile::expand(Json& value) const {
+  if (value.is_string()) value = expanded(value.text());
+  for (Json::Member& member : value.members()) expand(member.value);
+}
+
+std::string Profile::expanded(std::string_view text) const {
+  std::string out;
+  for (;;) {
+    const std::size_t start = text.find("${");
+    const std::size_t end = text.find('}', start);
+    if (end == std::string_view::npos) return out.append(text);
+    const std::string_view reference = text.substr(start + 2, end - start - 2);
+    const std::size_t fallback = reference.find(":-");
+    const std::string variable(reference.substr(0, fallback));
+    const char* value = std::getenv(variable.c_str());
+
+    out += text.substr(0, start);
+    if (!is_variable_name(variable)) {
+      out += text.substr(start, end + 1 - start);
+    } else if (fallback != std::string_view::npos && (!value || !*value)) {
+      out += reference.substr(fallback + 2);
+    } else if (value) {
+      out += value;
+    } else {
+      throw Error(
+          "missing_env",
+          fmt::format("The connection '{}' needs the environment variable {}, which is not set.", name_, variable),
+          "Set it where Steelyard is started. For an MCP server, that is the `env` of the client's entry.");
+    }
+    text.remove_prefix(end + 1);
+  }
+}
+
+/// A key that is written out wins over the same part of the URI.
+void Profile::take_uri_apart() {
+  if (const std::string uri = get("uri"); !uri_scheme(uri).empty()) {
+    const Json parts = uri_settings(uri);
+    note_secrets(parts, "");
+    for (const Json::Member& part : parts.members()) {
+      if (get(part.key).empty()) settings_.set(part.key, part.value);
+    }
+  }
+  if (get("username").empty()) settings_.set_unless_blank("username", get("user"));
+}
+
+void Profile::note_secrets(const Json& value, std::string_view key) {
+  if (is_secret_key(key) && !value.text().empty()) {
+    secrets_.push_back(value.text());
+    secrets_.push_back(percent_encoded(value.text()));
+  }
+  for (const Json::Member& member : value.members()) note_secrets(member.value, member.key);
+}
+
+std::string Profile::get(std::string_view key, std::string_view fallback) const {
+  const Json& value = settings_[key];
+  if (!value.is_null() && !value.is_scalar()) {
+    throw invalid(fmt::format("has {} for `{}`, which takes one value.", describe(value.kind()), key),
+                  "Put quotes around a value that starts with { or [.");
+  }
+  return value.text().empty() ? std::string(fallback) : value.text();
+}
+
+std::string Profile::require(std::string_view key) const {
+  std::string value = get(key);
+  if (value.empty()) throw invalid(fmt::format("needs `{}`.", key), "docs/connections.md lists the keys of each type.");
+  return value;
+}
+
+std::string Profile::file(std::string_view key) const {
+  std::string path = get(key);
+  if (const char* home = std::getenv("HOME"); home && path.starts_with("~/")) path.replace(0, 1, home);
+  return path.empty() ? path : (std::filesystem::path(folder_) / path).lexically_normal().string();
+}
+
+std::string Profile::database_file() const {
+  const std::string uri = get("uri");
+  const bool has_scheme = !uri_scheme(uri).empty();
+  // Neither message shows the URI, which may hold a token.
+  if (has_scheme ? !get("host").empty() : uri.starts_with("md:")) {
+    throw invalid("has a `uri` that names no local file.",
+                  "Write a plain path, or three slashes before a relative path and four before an absolute one.");
+  }
+  const std::string path = file(has_scheme || uri.empty() ? "path" : "uri");
+  if (path.empty()) throw invalid("needs `uri`, the path of its data.");
+  std::error_code ignored;
+  if (!std::filesystem::exists(path, ignored)) throw invalid(fmt::format("names {}, which does not exist.", path));
+  return path;
+}
+
+Error Profile::invalid(std::string_view predicate, std::string hint) const {
+  return {"invalid_connection", fmt::format("The connection '{}' {}", name_, predicate), std::move(hint)};
+}
+
+void Profile::redact(Error& error) const {
+  constexpr std::string_view blot = "***";
+  for (const std::string& secret : secrets_) {
+    for (std::size_t at = 0; (at = error.message.find(secret, at)) != std::string::npos; at += blot.size()) {
+      error.message.replace(at, secret.size(), blot);
+    }
+  }
+}
+
+}  // namespace steelyard

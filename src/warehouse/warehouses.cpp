@@ -1,0 +1,93 @@
+#include "warehouse/warehouses.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "base/document.h"
+#include "base/files.h"
+#include "base/names.h"
+#include "base/suggestions.h"
+#include "base/text.h"
+#include "warehouse/pooled_warehouse.h"
+
+namespace steelyard {
+namespace {
+
+Json read_document(const std::string& path) {
+  const std::string text = read_file(path);
+  try {
+    std::vector<Json> documents = parse_yaml_or_json(text);
+    return documents.empty() ? Json() : std::move(documents.front());
+  } catch (const Error& error) {
+    // The parser's own message may quote a password.
+    throw Error("invalid_connection", fmt::format("{} is not valid YAML at line {}.", path, error.line),
+                "Check the indentation, that no key comes twice, and that values with ${...}, *, & or : have quotes.");
+  }
+}
+
+/// Our own layout, then those of a Datus agent.yml.
+const Json& profiles_in(const Json& document, const std::string& path) {
+  const Json& agent = document["agent"];
+  for (const Json* profiles : {&document["datasources"], &agent["services"]["datasources"], &agent["namespace"]}) {
+    if (!profiles->members().empty()) return *profiles;
+  }
+  throw Error("invalid_connection", fmt::format("{} holds no connection.", path),
+              "Write them as a mapping: `datasources: {local: {type: duckdb, uri: orders.duckdb}}`.");
+}
+
+}  // namespace
+
+Warehouses Warehouses::of_database(const std::string& path) {
+  Warehouses warehouses;
+  const Json settings = Json::object({{"type", "duckdb"}, {"path", path}});
+  warehouses.all_.push_back(pooled_warehouse({"default", settings, std::filesystem::current_path(), true}));
+  warehouses.default_ = warehouses.all_.front().get();
+  return warehouses;
+}
+
+Warehouses Warehouses::of_connections_file(const std::string& path) {
+  const Json document = read_document(path);
+  const std::string folder = std::filesystem::absolute(path).parent_path();
+  Warehouses warehouses;
+  std::vector<Warehouse*> defaults;
+  for (const Json::Member& profile : profiles_in(document, path).members()) {
+    warehouses.all_.push_back(pooled_warehouse({profile.key, profile.value, folder}));
+    if (profile.value["default"].is_true()) defaults.push_back(warehouses.all_.back().get());
+  }
+  if (defaults.size() > 1) {
+    throw Error(
+        "invalid_connection",
+        fmt::format("{} marks both '{}' and '{}' as the default.", path, defaults[0]->name(), defaults[1]->name()),
+        "Keep `default: true` on one of them.");
+  }
+  if (warehouses.all_.size() == 1) warehouses.default_ = warehouses.all_.front().get();
+  if (!defaults.empty()) warehouses.default_ = defaults.front();
+  return warehouses;
+}
+
+Warehouse& Warehouses::named(std::string_view name) const {
+  if (name.empty() && default_) return *default_;
+  if (all_.empty()) {
+    throw Error("no_connection", "There is no warehouse to run the query on.",
+                "Pass --db PATH or --connections FILE, or put a connections.yaml beside the model.");
+  }
+  std::vector<std::string> names;
+  for (const auto& warehouse : all_) {
+    if (warehouse->name() == name) return *warehouse;
+    names.push_back(warehouse->name());
+  }
+  for (const auto& warehouse : all_) {
+    if (same_name(warehouse->name(), name)) return *warehouse;
+  }
+  if (name.empty()) {
+    names.resize(std::min<std::size_t>(names.size(), 10));
+    throw Error("no_connection", "There are several connections, and none is the default.",
+                "Name one as `connection` (--connection), or give it `default: true` in the connections file.")
+        .with_candidates(std::move(names));
+  }
+  throw Suggestions(name, names)
+      .attach_to({"connection_not_found", fmt::format("No connection is named '{}'.", excerpt(name))});
+}
+
+}  // namespace steelyard

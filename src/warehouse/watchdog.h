@@ -1,0 +1,27 @@
+// Interrupts a blocking call from another thread.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <thread>
+
+#include "warehouse/connection.h"
+
+namespace steelyard {
+
+/// The longest that any wait goes without a look at its Interruption.
+inline constexpr std::chrono::milliseconds interruption_latency{20};
+
+/// While it lives and `interruption` is due, calls `stop` again and again: one call might come before the work starts.
+class Watchdog {
+ public:
+  Watchdog(const Interruption& interruption, std::function<void()> stop);
+
+ private:
+  std::jthread thread_;
+};
+
+/// Sleeps, unless `interruption` comes due, which is thrown.
+void pause(std::chrono::milliseconds duration, const Interruption& interruption);
+
+}  // namespace steelyard
