@@ -9,7 +9,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 # The program finds its libraries, those loaded on first use too, with no environment activated.
-set(CMAKE_BUILD_RPATH ${CMAKE_PREFIX_PATH}/lib)
+set(CMAKE_BUILD_RPATH ${CMAKE_PREFIX_PATH}/lib ${CMAKE_PREFIX_PATH}/lib/mariadb)
 if(LINUX)
   set(CMAKE_LINKER_TYPE MOLD)
   add_link_options(LINKER:--as-needed,--disable-new-dtags)

@@ -20,6 +20,8 @@ struct Interruption {
   bool is_due() const;
   /// Throws the error, once it is due.
   void check() const;
+  /// The time until the deadline, and at least a millisecond.
+  std::optional<std::chrono::milliseconds> time_left() const;
 };
 
 /// One to three parts, as a model writes them.
@@ -54,6 +56,8 @@ class Connection {
   /// The tables and views that the session can read, but for the warehouse's own, by schema and name.
   virtual std::vector<ListedTable> tables(const Interruption& interruption) = 0;
 
+  /// Whether the driver has closed the session, to be rid of a query that was still running.
+  virtual bool has_hung_up() const { return false; }
   /// False once the session is lost, or would show stale data. It must not wait for the warehouse.
   virtual bool is_usable() { return true; }
 };

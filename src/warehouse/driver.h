@@ -8,6 +8,7 @@
 
 #include "warehouse/connection.h"
 #include "warehouse/profile.h"
+#include "warehouse/quoting.h"
 
 namespace steelyard {
 
@@ -39,12 +40,16 @@ class PlainConnector final : public Connector {
 using ConnectorFactory = std::unique_ptr<Connector>(const Profile& profile);
 
 ConnectorFactory duckdb_connector;
+ConnectorFactory sqlite_connector;
+ConnectorFactory postgres_connector;
+ConnectorFactory mysql_connector;
 
 struct Driver {
   /// A profile's `type`.
   std::string_view type;
   std::string_view dialect;
   ConnectorFactory* connector;
+  Naming naming;
 };
 
 /// Refuses an unknown type as `invalid_connection`.
@@ -52,5 +57,8 @@ const Driver& driver_for(std::string_view type, std::string_view connection);
 
 /// The tables that `sql` lists, as schema, name, and a kind that holds VIEW for a view.
 std::vector<ListedTable> listed_tables(Connection& connection, std::string_view sql, const Interruption& interruption);
+
+/// The keys in rows of a key's name and one of its columns.
+std::vector<std::vector<std::string>> keys_in(const std::vector<std::vector<std::string>>& rows);
 
 }  // namespace steelyard

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/error.h"
 #include "warehouse/connection.h"
 
@@ -5,6 +7,12 @@ namespace steelyard {
 
 bool Interruption::is_due() const {
   return cancellation.stop_requested() || (deadline && std::chrono::steady_clock::now() >= *deadline);
+}
+
+std::optional<std::chrono::milliseconds> Interruption::time_left() const {
+  using std::chrono::milliseconds;
+  if (!deadline) return std::nullopt;
+  return std::max(std::chrono::ceil<milliseconds>(*deadline - std::chrono::steady_clock::now()), milliseconds(1));
 }
 
 void Interruption::check() const {

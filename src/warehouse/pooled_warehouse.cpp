@@ -2,11 +2,9 @@
 
 #include <mutex>
 
-#include "base/text.h"
 #include "result/text_rows.h"
 #include "warehouse/pool.h"
 #include "warehouse/quoting.h"
-#include "warehouse/uri.h"
 
 namespace steelyard {
 namespace {
@@ -31,37 +29,37 @@ class Loan final : public Connection {
     interruption.check();
     // C libraries would run the text up to it, which may be a whole query with another meaning.
     if (sql.contains('\0')) throw Error("invalid_query", "A query can't hold the character U+0000.");
-    without_secrets(profile_, [&] { lent_->run(sql, sink, interruption); });
+    without_secrets(profile_, [&] { session(interruption).run(sql, sink, interruption); });
   }
 
   std::optional<std::string> data_version(const TableName* table) override {
-    return without_secrets(profile_, [&] { return lent_->data_version(table); });
+    return without_secrets(profile_, [&] { return session({}).data_version(table); });
   }
 
   std::vector<std::vector<std::string>> enforced_keys(const TableName& table) override {
-    return without_secrets(profile_, [&] { return lent_->enforced_keys(table); });
+    return without_secrets(profile_, [&] { return session({}).enforced_keys(table); });
   }
 
   std::vector<ListedTable> tables(const Interruption& interruption) override {
-    return without_secrets(profile_, [&] { return lent_->tables(interruption); });
+    return without_secrets(profile_, [&] { return session(interruption).tables(interruption); });
   }
 
   bool is_usable() override { return lent_->is_usable(); }
 
  private:
+  Connection& session(const Interruption& interruption) {
+    if (lent_->has_hung_up()) lent_ = pool_.take(interruption);
+    return *lent_;
+  }
+
   Pool& pool_;
   const Profile& profile_;
   std::unique_ptr<Connection> lent_;
 };
 
-std::string type_of(const Json& settings) {
-  const std::string& type = settings["type"].text();
-  return type.empty() ? uri_scheme(settings["uri"].text()) : to_lower(type);
-}
-
 class PooledWarehouse final : public Warehouse {
  public:
-  explicit PooledWarehouse(WrittenProfile written) : written_(std::move(written)), type_(type_of(written_.settings)) {}
+  explicit PooledWarehouse(WrittenProfile written) : written_(std::move(written)), type_(written_.type()) {}
 
   const std::string& name() const override { return written_.name; }
   const std::string& type() const override { return type_; }
@@ -73,10 +71,9 @@ class PooledWarehouse final : public Warehouse {
   }
 
   std::vector<Column> columns(const TableName& table, const Interruption& interruption) override {
-    std::vector<std::string> parts;
-    for (const TableName::Part& part : table.parts) parts.push_back(sql_name(part.text));
     TextRows result;
-    connect(interruption)->run("SELECT * FROM " + join(parts, ".") + " WHERE 1 = 0", result, interruption);
+    connect(interruption)
+        ->run("SELECT * FROM " + sql_table(table, driver().naming) + " WHERE 1 = 0", result, interruption);
     return std::move(result.columns);
   }
 

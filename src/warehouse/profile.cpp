@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstdlib>
 #include <filesystem>
 
@@ -25,8 +26,13 @@ bool is_variable_name(std::string_view name) {
 
 }  // namespace
 
+std::string WrittenProfile::type() const {
+  const std::string& type = settings["type"].text();
+  return type.empty() ? uri_scheme(settings["uri"].text()) : to_lower(type);
+}
+
 Profile::Profile(const WrittenProfile& written)
-    : name_(written.name), settings_(written.settings), folder_(written.folder) {
+    : name_(written.name), type_(written.type()), settings_(written.settings), folder_(written.folder) {
   if (written.is_literal) return;
   expand(settings_);
   take_uri_apart();
@@ -77,6 +83,7 @@ void Profile::take_uri_apart() {
       if (get(part.key).empty()) settings_.set(part.key, part.value);
     }
   }
+  if (get("database").empty()) settings_.set_unless_blank("database", get("path"));
   if (get("username").empty()) settings_.set_unless_blank("username", get("user"));
 }
 
@@ -100,6 +107,16 @@ std::string Profile::get(std::string_view key, std::string_view fallback) const 
 std::string Profile::require(std::string_view key) const {
   std::string value = get(key);
   if (value.empty()) throw invalid(fmt::format("needs `{}`.", key), "docs/connections.md lists the keys of each type.");
+  return value;
+}
+
+int Profile::number(std::string_view key, int fallback, int max) const {
+  const std::string text = get(key, std::to_string(fallback));
+  int value = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, value).ptr != end || value < 1 || value > max) {
+    throw invalid(fmt::format("needs a whole number from 1 to {} for `{}`.", max, key));
+  }
   return value;
 }
 

@@ -17,6 +17,9 @@ struct WrittenProfile {
   std::string folder;
   /// Whether the settings came from the command line, where `${NAME}` means nothing.
   bool is_literal = false;
+
+  /// Its `type` in lower case, else the scheme of its `uri`.
+  std::string type() const;
 };
 
 /// A profile with its variables read and its `uri` taken apart. Bad settings are `invalid_connection`.
@@ -25,9 +28,12 @@ class Profile {
   /// Refuses with `missing_env` where a variable is not set.
   explicit Profile(const WrittenProfile& written);
 
+  const std::string& type() const { return type_; }
   /// An empty value counts as none.
   std::string get(std::string_view key, std::string_view fallback = {}) const;
   std::string require(std::string_view key) const;
+  /// A whole number from 1 to `max`.
+  int number(std::string_view key, int fallback, int max) const;
   /// A setting that names a file, from the profile's folder. Empty where it is not set.
   std::string file(std::string_view key) const;
   /// The file or folder of an embedded database, which must exist.
@@ -46,6 +52,7 @@ class Profile {
   void note_secrets(const Json& value, std::string_view key);
 
   std::string name_;
+  std::string type_;
   Json settings_;
   std::string folder_;
   std::vector<std::string> secrets_;

@@ -21,6 +21,11 @@ class Watchdog {
   std::jthread thread_;
 };
 
+/// For work that must not hold up an answer, such as telling a warehouse to stop.
+inline Interruption within(std::chrono::milliseconds limit) {
+  return {.deadline = std::chrono::steady_clock::now() + limit};
+}
+
 /// Sleeps, unless `interruption` comes due, which is thrown.
 void pause(std::chrono::milliseconds duration, const Interruption& interruption);
 

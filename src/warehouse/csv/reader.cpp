@@ -49,6 +49,7 @@ class ColumnSurvey {
   Column column() const { return {name_, is_text() ? Type::String : candidates_.front().type}; }
 
   std::optional<Doubt> doubt(std::string_view file) const {
+    if (!has_values_) return Doubt{name_, false, fmt::format("The column '{}' of {} holds no value.", name_, file)};
     if (doubt_.empty() || candidates_.size() == 1) return std::nullopt;
     return Doubt{name_, !is_text(), fmt::format("The column '{}' of {} {}.", name_, file, doubt_)};
   }

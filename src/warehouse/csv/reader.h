@@ -14,7 +14,7 @@ inline constexpr std::size_t max_file_bytes = std::size_t{2} << 30;
 /// A column that could not be read as it looks.
 struct Doubt {
   std::string column;
-  /// Its values have two readings, and the rows hold one of them. Otherwise a stray value made the column text.
+  /// Its values have two readings, and the rows hold one of them. Otherwise it was read as text.
   bool is_ambiguous;
   /// Names the file, the line and the value.
   std::string message;

@@ -22,13 +22,6 @@ std::string extension_of(const fs::path& path) {
   return to_lower(path.extension().string());
 }
 
-/// DuckDB takes every path as a pattern.
-std::string pattern_for(std::string_view path) {
-  std::string pattern;
-  for (const char c : path) pattern += std::string_view("*?[").contains(c) ? std::string{'[', c, ']'} : std::string{c};
-  return pattern;
-}
-
 }  // namespace
 
 std::vector<std::string> data_files(const std::string& folder) {

@@ -8,6 +8,7 @@
 #include "warehouse/duckdb/values.h"
 #include "warehouse/failure.h"
 #include "warehouse/quoting.h"
+#include "warehouse/read_only.h"
 #include "warehouse/watchdog.h"
 
 namespace steelyard::duckdb {
@@ -31,11 +32,6 @@ class Result {
 std::string take_text(char* text) {
   const std::unique_ptr<char, void (*)(void*)> owner(text, api().free);
   return text ? text : "";
-}
-
-Error not_one_select() {
-  return {"warehouse_error", "Only a single SELECT statement may run on the warehouse.",
-          "A dataset's `source` must be a table or one query that only reads."};
 }
 
 Cause cause_of(std::string_view said) {
@@ -79,6 +75,12 @@ Error failure(std::string_view said) {
   return error;
 }
 
+std::string pattern_for(std::string_view path) {
+  std::string pattern;
+  for (const char c : path) pattern += std::string_view("*?[").contains(c) ? std::string{'[', c, ']'} : std::string{c};
+  return pattern;
+}
+
 Database::Database(const std::string& path, Settings settings) {
   Owned config(api().destroy_config);
   api().create_config(config.out());
@@ -92,8 +94,10 @@ Database::Database(const std::string& path, Settings settings) {
 
 void Database::lock_down(const std::vector<std::string>& readable_files) {
   std::vector<std::string> paths;
-  paths.reserve(readable_files.size());
-  for (const std::string& file : readable_files) paths.push_back(sql_string(file));
+  for (const std::string& file : readable_files) {
+    paths.push_back(sql_string(file));
+    paths.push_back(sql_string(pattern_for(file)));
+  }
   Session(*this).execute(
       fmt::format("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; {}"
                   "SET enable_external_access = false; SET lock_configuration = true",

@@ -16,6 +16,9 @@ namespace steelyard::duckdb {
 /// One of DuckDB's messages as a `warehouse_error`.
 Error failure(std::string_view said);
 
+/// The glob that matches `path` alone: DuckDB's readers take every path as one.
+std::string pattern_for(std::string_view path);
+
 /// Never installs or loads an extension by itself.
 class Database {
  public:

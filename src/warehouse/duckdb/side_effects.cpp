@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "result/text_rows.h"
 #include "warehouse/quoting.h"
+#include "warehouse/read_only.h"
 
 namespace steelyard::duckdb {
 namespace {
@@ -42,8 +43,7 @@ void refuse_side_effects(Session& session, std::string_view sql) {
   for (const std::string_view name : forbidden) {
     // Inside a JSON string these quotes would be escaped, so only a call matches.
     if (tree.contains(fmt::format(R"("function_name":"{}")", name))) {
-      throw Error("warehouse_error", fmt::format("A query may not call DuckDB's {}().", name),
-                  "A dataset's `source` must be a table or one query that only reads.");
+      throw Error("warehouse_error", fmt::format("A query may not call DuckDB's {}().", name), not_one_select().hint);
     }
   }
 }

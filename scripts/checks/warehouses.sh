@@ -1,0 +1,18 @@
+# The tests of tests/warehouses/, on real engines that are installed, started on loopback and stopped again.
+#
+#   ./check warehouses [ENGINE...] [PYTEST_OPTION...]   with no engine named, all of them
+#   ./check warehouses --serve ENGINE...                keeps them running, for work by hand
+serve=false
+[ "${1:-}" = --serve ] && serve=true && shift
+engines=()
+while [ $# -gt 0 ] && [[ $1 =~ ^[a-z]+$ ]]; do engines+=("$1") && shift; done
+[ ${#engines[@]} -gt 0 ] || read -ra engines < <(python tests/warehouses/engines.py list)
+
+for engine in "${engines[@]}"; do
+  file=$root/tests/warehouses/environments/$engine.yml
+  [ ! -e "$file" ] || export "STEELYARD_HOME_OF_$engine=$(set -e; use_environment "$file"; echo "$environment")"
+done
+
+$serve && exec python tests/warehouses/engines.py serve "${engines[@]}"
+(build build steelyard)
+STEELYARD_WAREHOUSES=${engines[*]} pytest -q tests/warehouses "$@"

@@ -1,0 +1,21 @@
+// Keeps statements that write from warehouses whose sessions would run them.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+
+namespace steelyard {
+
+Error not_one_select();
+
+/// Refuses a text that does not start with SELECT or WITH.
+void require_query(std::string_view sql);
+
+/// Does that too. A query that holds a word by which it could write, as in `WITH ... INSERT`, is first given to `run`
+/// as a subquery that returns nothing: the warehouse's own parser allows no write there.
+void require_reading_query(std::string_view sql, const std::function<void(const std::string&)>& run);
+
+}  // namespace steelyard

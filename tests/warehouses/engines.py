@@ -1,0 +1,274 @@
+"""Starts, loads and stops real warehouses on loopback. `./check warehouses` installs them first.
+
+engines.py list
+engines.py serve ENGINE...             until it is interrupted
+engines.py load ENGINE FOLDER PORT     runs the standard SQL on its standard input in a running engine
+"""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+import shutil
+import signal
+import socket
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+HOST = "127.0.0.1"
+PASSWORD = "loopback-only-4f7a"
+STRING = r"'(?:[^']|'')*'"
+
+
+def free_port() -> int:
+    with socket.create_server((HOST, 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def statements(script: str) -> list[str]:
+    """The statements of a script, less its comments."""
+    script = re.sub(rf"({STRING})|--[^\n]*", lambda found: found[1] or "", script)
+    return [text.strip() for text in re.findall(rf"(?:{STRING}|[^;'])+", script) if text.strip()]
+
+
+def make_certificate(folder: Path, name: str = "server") -> Path:
+    """A self-signed certificate for the loopback address, with its key beside it."""
+    certificate = folder / f"{name}.crt"
+    request = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
+    names = ["-subj", f"/CN={name}", "-addext", f"subjectAltName=IP:{HOST}"]
+    files = ["-keyout", certificate.with_suffix(".key"), "-out", certificate]
+    subprocess.run(request + names + files, check=True, capture_output=True)
+    return certificate
+
+
+class Engine:
+    """One warehouse, with all its files in `folder`. `connections` has a single profile, named as the engine is."""
+
+    name: str
+    # How standard SQL is respelled for this engine, outside strings: pairs of a pattern and its replacement.
+    respellings: tuple[tuple[str, str], ...] = ()
+    quote = '"'
+    has_backslash_escapes = False
+
+    def __init__(self, folder: Path, port: int):
+        self.folder, self.port = folder, port
+        self.connections = folder / "connections.yaml"
+        self.home = Path(os.environ.get(f"STEELYARD_HOME_OF_{self.name}", "/not-installed"))
+        self.process: subprocess.Popen | None = None
+
+    def profile(self) -> dict:
+        raise NotImplementedError
+
+    def execute(self, statements: list[str]) -> None:
+        """Runs statements in the engine's own dialect, with the right to write."""
+        raise NotImplementedError
+
+    def initialize(self) -> None:
+        pass
+
+    def start(self) -> None:
+        pass
+
+    def stop(self) -> None:
+        """Kills the server, as a crash would. `start` brings it back."""
+        if self.process:
+            self.kill()
+            self.process.wait()
+            self.process = None
+
+    def kill(self) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+
+    def load(self, script: str) -> None:
+        """Runs a script of standard SQL: CREATE TABLE, INSERT and DROP TABLE."""
+        self.execute([self.respell(statement) for statement in statements(script)])
+
+    def load_command(self) -> str:
+        """A shell command that does `load` with its standard input."""
+        words = [sys.executable, str(HERE / "engines.py"), "load", self.name, str(self.folder), str(self.port)]
+        return f"STEELYARD_HOME_OF_{self.name}={shlex.quote(str(self.home))} {shlex.join(words)}"
+
+    def respell(self, statement: str) -> str:
+        pieces = re.split(f"({STRING})", statement)
+        for index in range(0, len(pieces), 2):
+            pieces[index] = pieces[index].replace('"', self.quote)
+            for pattern, replacement in self.respellings:
+                pieces[index] = re.sub(pattern, replacement, pieces[index])
+        if self.has_backslash_escapes:
+            pieces[1::2] = ["'" + text[1:-1].replace("\\", "\\\\").replace("''", "\\'") + "'" for text in pieces[1::2]]
+        return "".join(pieces)
+
+    def spawn(self, command: list, **options) -> None:
+        """Starts the server in a process group of its own, and waits until it answers a query."""
+        log = self.folder / "server.log"
+        with log.open("a") as output:
+            self.process = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                cwd=self.folder,
+                process_group=0,
+                **options,
+            )
+        deadline = time.monotonic() + 300
+        while True:
+            try:
+                return self.probe()
+            except (OSError, RuntimeError) as error:
+                if self.process.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"{self.name} did not start:\n{log.read_text()[-3000:]}") from error
+                time.sleep(0.3)
+
+    def probe(self) -> None:
+        self.execute(["SELECT 1"])
+
+
+def call(command: list, text: str = "", **options) -> str:
+    done = subprocess.run(command, input=text, capture_output=True, text=True, **options)
+    if done.returncode != 0:
+        raise RuntimeError(f"{command[0]} failed: {done.stderr}")
+    return done.stdout
+
+
+class Sqlite(Engine):
+    name = "sqlite"
+    # The type before a literal, which ends a piece of text outside strings.
+    respellings = ((r"\b(DATE|TIMESTAMP|TIME) $", ""),)
+
+    def profile(self):
+        return {"type": "sqlite", "uri": str(self.folder / "data.sqlite")}
+
+    def initialize(self):
+        self.execute(["PRAGMA user_version = 1"])
+
+    def execute(self, statements):
+        with contextlib.closing(sqlite3.connect(self.folder / "data.sqlite")) as database:
+            database.executescript("PRAGMA synchronous = OFF;" + ";".join(statements))
+
+
+class Postgres(Engine):
+    name = "postgres"
+    respellings = ((r"\bDOUBLE\b(?! PRECISION)", "DOUBLE PRECISION"),)
+    # It refuses to run as root.
+    account = {"user": "nobody"} if os.geteuid() == 0 else {}
+
+    def profile(self):
+        login = {"username": "analyst", "password": PASSWORD, "database": "postgres"}
+        return {"type": "postgres", "host": HOST, "port": self.port} | login
+
+    def client(self) -> list:
+        uri = f"postgresql://analyst:{PASSWORD}@{HOST}:{self.port}/postgres?sslmode=disable"
+        return [self.home / "bin/psql", "-Xq", "-v", "ON_ERROR_STOP=1", uri]
+
+    def initialize(self):
+        (self.folder / "password").write_text(PASSWORD)
+        make_certificate(self.folder)
+        if self.account:
+            for path in [self.folder, *self.folder.iterdir()]:
+                shutil.chown(path, "nobody")
+        options = ["-A", "scram-sha-256", "-U", "analyst", "--pwfile=password", "--no-sync", "--locale=C", "-E", "UTF8"]
+        call([self.home / "bin/initdb", *options, "data"], cwd=self.folder, **self.account)
+
+    def start(self):
+        # A zone and a date style that are not the usual ones show any reliance on them.
+        settings = ["fsync=off", "jit=off", "timezone=Asia/Tokyo", "datestyle=German", "ssl=on"]
+        settings += [f"ssl_cert_file={self.folder}/server.crt", f"ssl_key_file={self.folder}/server.key"]
+        address = ["-h", HOST, "-p", str(self.port), "-k", ""]
+        self.spawn([self.home / "bin/postgres", "-D", "data", *address, *(f"--{s}" for s in settings)], **self.account)
+
+    def kill(self):
+        # Each session is in a process group of its own. This is the server's signal to drop them all at once.
+        self.process.send_signal(signal.SIGQUIT)
+
+    def execute(self, statements):
+        call(self.client(), ";\n".join(["SET timezone = UTC", *statements]))
+
+
+class MySql(Engine):
+    name = "mysql"
+    respellings = (
+        (r"\bVARCHAR\b(?!\()", "VARCHAR(255)"),
+        (r"\bTIMESTAMP\b(?! $| WITH)", "DATETIME(6)"),
+        (r"\bTIMESTAMP WITH TIME ZONE\b", "TIMESTAMP(6)"),
+    )
+    quote = "`"
+    has_backslash_escapes = True
+
+    def profile(self):
+        login = {"username": "analyst", "password": PASSWORD, "database": "analytics"}
+        return {"type": "mysql", "host": HOST, "port": self.port} | login
+
+    def client(self) -> list:
+        login = ["-h", HOST, "-P", str(self.port), "-u", "root", "--default-character-set=utf8mb4"]
+        return [self.home / "bin/mysql", "--no-defaults", *login, "--ssl-mode=DISABLED", "analytics"]
+
+    def server(self) -> list:
+        account = ["--user=root"] if os.geteuid() == 0 else []
+        return [self.home / "bin/mysqld", "--no-defaults", f"--datadir={self.folder}/data", *account]
+
+    def initialize(self):
+        make_certificate(self.folder)
+        (self.folder / "setup.sql").write_text(
+            "CREATE DATABASE analytics COLLATE utf8mb4_0900_bin;\n"
+            f"CREATE USER analyst IDENTIFIED BY '{PASSWORD}';\nGRANT ALL ON *.* TO analyst;\n"
+        )
+        call([*self.server(), "--initialize-insecure", f"--init-file={self.folder}/setup.sql"])
+
+    def start(self):
+        address = [f"--bind-address={HOST}", f"--port={self.port}", f"--socket={self.folder}/socket", "--mysqlx=OFF"]
+        tls = [f"--ssl-cert={self.folder}/server.crt", f"--ssl-key={self.folder}/server.key"]
+        speed = ["--skip-log-bin", "--performance-schema=OFF", "--innodb-flush-log-at-trx-commit=2"]
+        self.spawn([*self.server(), *address, *tls, *speed, "--default-time-zone=+09:00", "--secure-file-priv="])
+
+    def execute(self, statements):
+        call(self.client(), ";\n".join(["SET time_zone = '+00:00'", *statements]))
+
+
+ENGINES = {engine.name: engine for engine in (Sqlite, Postgres, MySql)}
+
+
+@contextlib.contextmanager
+def running(name: str) -> Iterator[Engine]:
+    with tempfile.TemporaryDirectory(prefix=f"steelyard-{name}-") as folder:
+        engine = ENGINES[name](Path(folder), free_port())
+        try:
+            engine.initialize()
+            engine.start()
+            engine.connections.write_text(json.dumps({"datasources": {name: engine.profile()}}, indent=2))
+            yield engine
+        finally:
+            engine.stop()
+
+
+def serve(names: list[str]) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
+        for name in names:
+            engine = stack.enter_context(running(name))
+            load = engine.folder / "load"
+            load.write_text(f"#!/bin/sh\n{engine.load_command()}\n")
+            load.chmod(0o755)
+            print(f"{name}: --connections {engine.connections}; pipe standard SQL to {load}", flush=True)
+        print(f"Ready. Stop them with Ctrl-C, or: kill {os.getpid()}", flush=True)
+        signal.pause()
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["list"]:
+            print(*ENGINES)
+        case ["serve", *names]:
+            serve(names)
+        case ["load", name, folder, port]:
+            ENGINES[name](Path(folder), int(port)).load(sys.stdin.read())
+        case _:
+            sys.exit(__doc__)
