@@ -72,9 +72,10 @@ void append_time(std::string& out, std::int64_t microseconds) {
   if (const std::int64_t fraction = microseconds % 1'000'000) append_padded(out += '.', fraction, 6);
 }
 
-void append_timestamp(std::string& out, std::int64_t microseconds) {
+void append_timestamp(std::string& out, std::int64_t microseconds, Type type) {
   append_date(out, floor_divide(microseconds, microseconds_per_day));
   append_time(out += 'T', (microseconds % microseconds_per_day + microseconds_per_day) % microseconds_per_day);
+  if (type == Type::DateTimeTz) out += 'Z';
 }
 
 Type common_type(Type a, Type b) {

@@ -18,7 +18,7 @@ void append_float(std::string& out, float value);
 // These count from 1970-01-01 00:00, and take any year.
 void append_date(std::string& out, std::int64_t days);
 void append_time(std::string& out, std::int64_t microseconds);
-void append_timestamp(std::string& out, std::int64_t microseconds);
+void append_timestamp(std::string& out, std::int64_t microseconds, Type type);
 
 /// The narrowest type that holds the values of both: String where nothing else does. Unknown adds nothing.
 Type common_type(Type a, Type b);

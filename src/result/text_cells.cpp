@@ -67,8 +67,7 @@ Cell timestamp_cell(Type type, std::string_view text, std::string& out) {
   if (text.ends_with("infinity")) return {type, text};
   const std::optional<Moment> moment = Moment::parse(text.ends_with(" UTC") ? text.substr(0, text.size() - 4) : text);
   if (!moment) return {Type::String, text};
-  append_timestamp(out, moment->microseconds);
-  if (type == Type::DateTimeTz) out += 'Z';
+  append_timestamp(out, moment->microseconds, type);
   return {type, out};
 }
 
@@ -100,6 +99,10 @@ Cell cell_of(Type type, std::string_view text, std::string& out) {
 void TextCells::set(std::size_t index, Type type, std::string_view text) {
   rewritten_[index].clear();
   cells_[index] = cell_of(type, text, rewritten_[index]);
+}
+
+void TextCells::set_timestamp(std::size_t index, Type type, std::int64_t microseconds) {
+  write(index, type, [&](std::string& out) { append_timestamp(out, microseconds, type); });
 }
 
 void TextCells::set_bytes(std::size_t index, std::string_view bytes) {

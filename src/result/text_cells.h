@@ -19,6 +19,8 @@ class TextCells {
   /// which of the two a sum of integers is.
   void set(std::size_t index, Type type, std::string_view text);
   void set_null(std::size_t index) { cells_[index] = {}; }
+  /// A DateTime or a DateTimeTz, counted from 1970.
+  void set_timestamp(std::size_t index, Type type, std::int64_t microseconds);
   /// Bytes become `\x` and their hexadecimal digits.
   void set_bytes(std::size_t index, std::string_view bytes);
   /// Sets a cell to what `write` appends to the string that it is given.

@@ -15,19 +15,25 @@ namespace steelyard {
 namespace {
 
 constexpr std::array drivers = {
-    Driver{"duckdb", "duckdb", duckdb_connector, standard_naming},
-    Driver{"sqlite", "sqlite", sqlite_connector, standard_naming},
-    Driver{"postgres", "postgres", postgres_connector, postgres_naming},
-    Driver{"postgresql", "postgres", postgres_connector, postgres_naming},
-    Driver{"redshift", "redshift", postgres_connector, postgres_naming},
-    Driver{"hologres", "hologres", postgres_connector, postgres_naming},
-    Driver{"gaussdb", "gaussdb", postgres_connector, postgres_naming},
-    Driver{"dws", "dws", postgres_connector, postgres_naming},
-    Driver{"mysql", "mysql", mysql_connector, mysql_naming},
-    Driver{"mariadb", "mysql", mysql_connector, mysql_naming},
-    Driver{"tidb", "tidb", mysql_connector, mysql_naming},
-    Driver{"starrocks", "starrocks", mysql_connector, mysql_naming},
-    Driver{"doris", "doris", mysql_connector, mysql_naming},
+    Driver{"duckdb", "duckdb", duckdb_connector},
+    Driver{"sqlite", "sqlite", sqlite_connector},
+    Driver{"postgres", "postgres", postgres_connector},
+    Driver{"postgresql", "postgres", postgres_connector},
+    Driver{"redshift", "redshift", postgres_connector},
+    Driver{"hologres", "hologres", postgres_connector},
+    Driver{"gaussdb", "gaussdb", postgres_connector},
+    Driver{"dws", "dws", postgres_connector},
+    Driver{"mysql", "mysql", mysql_connector},
+    Driver{"mariadb", "mysql", mysql_connector},
+    Driver{"tidb", "tidb", mysql_connector},
+    Driver{"starrocks", "starrocks", mysql_connector},
+    Driver{"doris", "doris", mysql_connector},
+    Driver{"trino", "trino", trino_connector},
+    Driver{"clickhouse", "clickhouse", clickhouse_connector},
+    Driver{"snowflake", "snowflake", snowflake_connector},
+    Driver{"bigquery", "bigquery", bigquery_connector},
+    Driver{"databricks", "databricks", databricks_connector},
+    Driver{"adbc", "", adbc_connector},
 };
 
 }  // namespace
@@ -40,8 +46,17 @@ const Driver& driver_for(std::string_view type, std::string_view connection) {
   for (const Driver& driver : drivers) suggestions.offer(driver.type);
   const std::string fault = type.empty() ? "no `type`" : fmt::format("the unknown type '{}'", excerpt(type));
   throw Error("invalid_connection", fmt::format("The connection '{}' has {}.", connection, fault),
-              "docs/connections.md lists the types.")
+              "docs/connections.md lists the types. Any other warehouse is reached with `type: adbc`.")
       .with_candidates(suggestions.candidates());
+}
+
+Naming naming_in(std::string_view dialect) {
+  const auto* const driver = std::ranges::find(drivers, dialect, &Driver::dialect);
+  ConnectorFactory* const family = driver == drivers.end() ? nullptr : driver->connector;
+  if (family == postgres_connector) return postgres_naming;
+  if (family == mysql_connector || dialect == "databricks" || dialect == "spark") return mysql_naming;
+  if (dialect == "snowflake" || dialect == "oracle") return upper_case_naming;
+  return dialect == "bigquery" || dialect == "clickhouse" ? escaped_naming : standard_naming;
 }
 
 std::vector<ListedTable> listed_tables(Connection& connection, std::string_view sql, const Interruption& interruption) {

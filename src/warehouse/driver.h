@@ -43,17 +43,29 @@ ConnectorFactory duckdb_connector;
 ConnectorFactory sqlite_connector;
 ConnectorFactory postgres_connector;
 ConnectorFactory mysql_connector;
+ConnectorFactory trino_connector;
+ConnectorFactory clickhouse_connector;
+ConnectorFactory snowflake_connector;
+ConnectorFactory bigquery_connector;
+ConnectorFactory databricks_connector;
+ConnectorFactory adbc_connector;
 
 struct Driver {
   /// A profile's `type`.
   std::string_view type;
+  /// Unless the profile names another.
   std::string_view dialect;
   ConnectorFactory* connector;
-  Naming naming;
 };
 
 /// Refuses an unknown type as `invalid_connection`.
 const Driver& driver_for(std::string_view type, std::string_view connection);
+
+Naming naming_in(std::string_view dialect);
+
+inline constexpr std::string_view standard_table_listing =
+    "SELECT table_schema, table_name, table_type FROM information_schema.tables"
+    " WHERE LOWER(table_schema) <> 'information_schema'";
 
 /// The tables that `sql` lists, as schema, name, and a kind that holds VIEW for a view.
 std::vector<ListedTable> listed_tables(Connection& connection, std::string_view sql, const Interruption& interruption);

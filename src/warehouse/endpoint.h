@@ -17,7 +17,10 @@ std::string_view name_of(Tls tls);
 
 struct Endpoint {
   /// TLS is verified in full, unless the host is this machine or the profile says otherwise.
+  /// With an empty `default_host`, the profile must name one.
   explicit Endpoint(const Profile& profile, std::string_view default_host = "localhost");
+
+  bool is_this_machine() const;
 
   std::string host;
   Tls tls;

@@ -30,6 +30,13 @@ constexpr std::array<Wording, 7> wordings = {{
 
 }  // namespace
 
+Cause cause_marked(std::string_view text, std::initializer_list<std::pair<std::string_view, Cause>> marks) {
+  for (const auto& [mark, cause] : marks) {
+    if (text.contains(mark)) return cause;
+  }
+  return Cause::Other;
+}
+
 Error warehouse_failure(std::string_view engine, Cause cause, std::string_view said) {
   const Wording& wording = wordings[std::to_underlying(cause)];
   std::string message = fmt::format("{} {}: {}", engine, wording.predicate, excerpt(said, 400));

@@ -63,7 +63,12 @@ class PooledWarehouse final : public Warehouse {
 
   const std::string& name() const override { return written_.name; }
   const std::string& type() const override { return type_; }
-  std::string_view dialect() const override { return driver().dialect; }
+
+  std::string_view dialect() const override {
+    const std::string& chosen = written_.settings["dialect"].text();
+    if (chosen.empty() && driver().dialect.empty()) throw Profile(written_).invalid("needs `dialect`.");
+    return chosen.empty() ? driver().dialect : chosen;
+  }
 
   Lease connect(const Interruption& interruption) override {
     Started& parts = started();
@@ -73,7 +78,7 @@ class PooledWarehouse final : public Warehouse {
   std::vector<Column> columns(const TableName& table, const Interruption& interruption) override {
     TextRows result;
     connect(interruption)
-        ->run("SELECT * FROM " + sql_table(table, driver().naming) + " WHERE 1 = 0", result, interruption);
+        ->run("SELECT * FROM " + sql_table(table, naming_in(dialect())) + " WHERE 1 = 0", result, interruption);
     return std::move(result.columns);
   }
 

@@ -20,7 +20,7 @@ struct Naming {
 
 inline constexpr Naming standard_naming;
 inline constexpr Naming postgres_naming = {.fold = to_lower};
-inline constexpr Naming snowflake_naming = {.fold = to_upper};
+inline constexpr Naming upper_case_naming = {.fold = to_upper};
 inline constexpr Naming mysql_naming = {.quote = '`'};
 inline constexpr Naming escaped_naming = {.quote = '`', .has_escapes = true};
 

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "result/text_rows.h"
 
 namespace steelyard {
 namespace {
@@ -28,6 +29,10 @@ std::string_view first_word(std::string_view sql) {
   }
 }
 
+std::string_view without_ending(std::string_view sql) {
+  return sql.substr(0, sql.find_last_not_of("; \t\r\n") + 1);
+}
+
 bool holds_word(std::string_view text, std::string_view word) {
   for (std::size_t at = 0; (at = text.find(word, at)) != std::string_view::npos; ++at) {
     const std::size_t end = at + word.size();
@@ -48,11 +53,25 @@ void require_query(std::string_view sql) {
   if (word != "select" && word != "with") throw not_one_select();
 }
 
-void require_reading_query(std::string_view sql, const std::function<void(const std::string&)>& run) {
+void require_one_statement(std::string_view sql) {
+  sql = without_ending(sql);
+  if (!sql.contains(';')) return;
+  // Warehouses agree on where a quote ends only if there are no comments, escapes or other kinds of quote.
+  if (sql.contains('\\') || sql.contains("'''") || sql.contains(R"(""")")) throw not_one_select();
+  for (std::size_t i = 0; i < sql.size(); ++i) {
+    const std::string_view pair = sql.substr(i, 2);
+    if (std::string_view(";#$[").contains(sql[i]) || pair == "--" || pair == "/*" || pair == "//")
+      throw not_one_select();
+    if (std::string_view("'\"`").contains(sql[i])) i = std::min(sql.find(sql[i], i + 1), sql.size());
+  }
+}
+
+void require_reading_query(std::string_view sql, const std::function<void(std::string_view, RowSink&)>& run) {
   require_query(sql);
   constexpr std::array<std::string_view, 6> writing = {"insert", "update", "delete", "merge", "into", "call"};
   if (std::ranges::none_of(writing, [text = to_lower(sql)](auto word) { return holds_word(text, word); })) return;
-  run(fmt::format("SELECT 1 FROM (\n{}\n) q WHERE 1 = 0", sql.substr(0, sql.find_last_not_of("; \t\r\n") + 1)));
+  TextRows none;
+  run(fmt::format("SELECT 1 FROM (\n{}\n) q WHERE 1 = 0", without_ending(sql)), none);
 }
 
 }  // namespace steelyard

@@ -6,6 +6,7 @@ engines.py load ENGINE FOLDER PORT     runs the standard SQL on its standard inp
 """
 
 import contextlib
+import http.client
 import json
 import os
 import re
@@ -20,6 +21,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import urlsplit
 
 HERE = Path(__file__).resolve().parent
 HOST = "127.0.0.1"
@@ -233,7 +235,157 @@ class MySql(Engine):
         call(self.client(), ";\n".join(["SET time_zone = '+00:00'", *statements]))
 
 
-ENGINES = {engine.name: engine for engine in (Sqlite, Postgres, MySql)}
+class Adbc(Sqlite):
+    """SQLite again, through its ADBC driver."""
+
+    name = "adbc"
+
+    def profile(self):
+        (driver,) = self.home.glob("lib/python3.13/site-packages/adbc_driver_sqlite/libadbc_driver_sqlite.*")
+        return {"type": "adbc", "dialect": "sqlite", "driver": str(driver), "uri": super().profile()["uri"]}
+
+
+class WebEngine(Engine):
+    def request(self, target: str, body: str | None = None, headers: dict | None = None) -> str:
+        with contextlib.closing(http.client.HTTPConnection(HOST, self.port)) as connection:
+            connection.request("GET" if body is None else "POST", target, body and body.encode(), headers or {})
+            response = connection.getresponse()
+            text = response.read().decode()
+        if response.status != 200:
+            raise RuntimeError(f"{self.name} answered {response.status}: {text}")
+        return text
+
+    def spawn_bridge(self, script: str, **variables: str) -> None:
+        variables |= {"PATH": f"{self.home}/bin:{os.environ['PATH']}", "TZ": "UTC"}
+        self.spawn([self.home / "bin/python", HERE / "bridges" / script, str(self.port)], env=os.environ | variables)
+
+
+class Trino(WebEngine):
+    name = "trino"
+    respellings = ((r"\bTIMESTAMP\b(?! $)", "TIMESTAMP(6)"), (r" PRIMARY KEY\b", ""))
+
+    def profile(self):
+        return {"type": "trino", "host": HOST, "port": self.port, "catalog": "memory", "schema": "default"}
+
+    def initialize(self):
+        # Loading every plugin would take minutes.
+        (self.folder / "plugin").mkdir()
+        (self.folder / "plugin/memory").symlink_to(self.home / "opt/trino-server/plugin/memory")
+        (self.folder / "etc/catalog").mkdir(parents=True)
+        (self.folder / "etc/catalog/memory.properties").write_text("connector.name=memory\n")
+        settings = {
+            "coordinator": "true",
+            "node.environment": "test",
+            "node.bind-ip": HOST,
+            "node.internal-address": HOST,
+            "http-server.http.port": self.port,
+            "http-server.log.enabled": "false",
+            "discovery.uri": f"http://{HOST}:{self.port}",
+        }
+        (self.folder / "config.properties").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+
+    def start(self):
+        java = [
+            self.home / "bin/java",
+            "-Xmx2G",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseG1GC",
+            "-Dconfig=config.properties",
+        ]
+        self.spawn([*java, "-cp", f"{self.home}/opt/trino-server/lib/*", "io.trino.server.TrinoServer"])
+
+    def probe(self):
+        self.execute(["CREATE TABLE IF NOT EXISTS probe AS SELECT 1 AS one", "DROP TABLE probe"])
+
+    def execute(self, statements):
+        headers = {"X-Trino-User": "loader", "X-Trino-Catalog": "memory", "X-Trino-Schema": "default"}
+        for statement in statements:
+            page = json.loads(self.request("/v1/statement", statement, headers | {"X-Trino-Time-Zone": "UTC"}))
+            while "nextUri" in page:
+                page = json.loads(self.request(urlsplit(page["nextUri"]).path))
+            if "error" in page:
+                raise RuntimeError(page["error"]["message"])
+
+
+class ClickHouse(WebEngine):
+    name = "clickhouse"
+    respellings = (
+        *Sqlite.respellings,
+        (r"\bTIMESTAMP WITH TIME ZONE\b", "DateTime64(6, 'UTC')"),
+        (r"\bTIMESTAMP\b", "DateTime64(6)"),
+        (r"\bDATE\b", "Date32"),
+        (r" PRIMARY KEY\b", ""),
+    )
+    has_backslash_escapes = True
+
+    def profile(self):
+        return {"type": "clickhouse", "host": HOST, "port": self.port}
+
+    def start(self):
+        self.spawn_bridge("clickhouse.py")
+
+    def execute(self, statements):
+        for statement in statements:
+            self.request("/?data_type_default_nullable=1&default_table_engine=Log", statement)
+
+
+class Spark(WebEngine):
+    name = "spark"
+    respellings = (
+        (r"\bVARCHAR\b(\(\d+\))?", "STRING"),
+        (r"\bTIMESTAMP\b(?! WITH)", "TIMESTAMP_NTZ"),
+        (r" WITH TIME ZONE\b| PRECISION\b| PRIMARY KEY\b", ""),
+    )
+    quote = "`"
+    has_backslash_escapes = True
+
+    def profile(self):
+        login = {"warehouse": "local", "password": PASSWORD}
+        return {"type": "databricks", "dialect": self.name, "host": HOST, "port": self.port} | login
+
+    def start(self):
+        # Its catalog is in memory, and refuses to create a table whose files are left over.
+        shutil.rmtree(self.folder / "spark-warehouse", ignore_errors=True)
+        java = str(self.home / "lib/jvm")
+        self.spawn_bridge("spark.py", SPARK_LOCAL_IP=HOST, SPARK_LOCAL_DIRS=str(self.folder), JAVA_HOME=java)
+
+    def execute(self, statements):
+        for statement in statements:
+            status = json.loads(self.request("/api/2.0/sql/statements", json.dumps({"statement": statement})))["status"]
+            if "error" in status:
+                raise RuntimeError(status["error"]["message"])
+
+
+class Databricks(Spark):
+    """Spark again, asked in the dialect of Databricks."""
+
+    name = "databricks"
+
+
+class Snowflake(WebEngine):
+    name = "snowflake"
+    has_backslash_escapes = True
+
+    def profile(self):
+        login = {"account": "test", "username": "analyst", "password": PASSWORD}
+        return {"type": "snowflake", "host": HOST, "port": self.port, "database": "db", "schema": "public"} | login
+
+    def start(self):
+        self.spawn_bridge("snowflake_json.py")
+
+    def execute(self, statements):
+        login = json.dumps({"data": {"SESSION_PARAMETERS": {}}})
+        session = json.loads(self.request("/session/v1/login-request?databaseName=db&schemaName=public", login))
+        headers = {"Authorization": f'Snowflake Token="{session["data"]["token"]}"'}
+        for statement in statements:
+            answer = json.loads(self.request("/queries/v1/query-request", json.dumps({"sqlText": statement}), headers))
+            if not answer["success"]:
+                raise RuntimeError(answer["message"])
+
+
+ENGINES = {
+    engine.name: engine for engine in (Sqlite, Postgres, MySql, Adbc, ClickHouse, Snowflake, Trino, Spark, Databricks)
+}
 
 
 @contextlib.contextmanager

@@ -157,10 +157,9 @@ Type read_date(std::string_view text, std::string& out, bool day_first) {
     append_date(out, moment->microseconds / microseconds_per_day);
     return Type::Date;
   }
-  append_timestamp(out, moment->microseconds);
-  if (time.find_first_of("Zz+-") == std::string_view::npos) return Type::DateTime;
-  out += 'Z';
-  return Type::DateTimeTz;
+  const Type type = time.find_first_of("Zz+-") == std::string_view::npos ? Type::DateTime : Type::DateTimeTz;
+  append_timestamp(out, moment->microseconds, type);
+  return type;
 }
 
 }  // namespace

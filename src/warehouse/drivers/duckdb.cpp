@@ -174,8 +174,7 @@ class DuckDbConnection final : public Connection {
 
   std::vector<ListedTable> tables(const Interruption& interruption) override {
     if (snapshot_->folder()) return snapshot_->folder()->tables();
-    return listed_tables(*this, "SELECT table_schema, table_name, table_type FROM information_schema.tables",
-                         interruption);
+    return listed_tables(*this, standard_table_listing, interruption);
   }
 
   bool is_usable() override { return snapshot_->is_current(); }

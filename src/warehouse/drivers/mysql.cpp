@@ -12,6 +12,7 @@
 
 #include "result/text_cells.h"
 #include "result/text_rows.h"
+#include "warehouse/crypto.h"
 #include "warehouse/driver.h"
 #include "warehouse/endpoint.h"
 #include "warehouse/failure.h"
@@ -146,7 +147,9 @@ class Link {
     set(MYSQL_OPT_SSL_ENFORCE, static_cast<my_bool>(endpoint.tls != Tls::Disable));
     set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT, static_cast<my_bool>(endpoint.tls >= Tls::VerifyCa));
     if (endpoint.tls == Tls::Disable) return;
-    set_text(MYSQL_OPT_SSL_CA, endpoint.authorities);
+    // Given no authorities, the library trusts any certificate from this machine.
+    const bool trusts_system = endpoint.authorities.empty() && endpoint.tls >= Tls::VerifyCa;
+    set_text(MYSQL_OPT_SSL_CA, trusts_system ? system_authorities() : endpoint.authorities);
     set_text(MYSQL_OPT_SSL_CERT, endpoint.certificate);
     set_text(MYSQL_OPT_SSL_KEY, endpoint.key);
   }
@@ -186,7 +189,7 @@ class MySqlConnection final : public Connection {
     try {
       const Watchdog watchdog(interruption, [this] { abandon(); });
       limit_time(interruption);
-      require_reading_query(sql, [&](const std::string& probe) { rows_of(probe); });
+      require_reading_query(sql, [&](std::string_view probe, RowSink& none) { stream(probe, none); });
       stream(sql, sink);
     } catch (const Error&) {
       interruption.check();

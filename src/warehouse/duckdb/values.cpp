@@ -137,8 +137,8 @@ void VectorReader::write_timestamp(std::int64_t ticks, std::int64_t ticks_per_se
     return;
   }
   const __int128 scaled = __int128{ticks} * 1'000'000;
-  append_timestamp(text_, static_cast<std::int64_t>(scaled / ticks_per_second - (scaled % ticks_per_second < 0)));
-  if (type_ == Type::DateTimeTz) text_ += 'Z';
+  append_timestamp(text_, static_cast<std::int64_t>(scaled / ticks_per_second - (scaled % ticks_per_second < 0)),
+                   type_);
 }
 
 }  // namespace steelyard::duckdb

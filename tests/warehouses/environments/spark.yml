@@ -1,0 +1,7 @@
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python 3.13.*
+  - pyspark 4.*
+  - openjdk 21.*
