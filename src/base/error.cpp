@@ -37,6 +37,17 @@ bool respell(const Json& original, Json& copy, const Respelling& respelling) {
 
 }  // namespace
 
+Error::Error(std::string_view code, std::string message, std::string hint)
+    : code(code), message(std::move(message)), hint(std::move(hint)) {}
+// Copying the variant in the initializer draws a false warning from GCC.
+Error::Error(const Error& other) : Error(other.code, {}) {
+  *this = other;
+}
+Error::Error(Error&& other) noexcept = default;
+Error& Error::operator=(const Error& other) = default;
+Error& Error::operator=(Error&& other) noexcept = default;
+Error::~Error() = default;
+
 Error Error::with_candidates(std::vector<std::string> names) && {
   constexpr std::size_t max_candidates = 10;
   candidates = std::move(names);

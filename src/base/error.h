@@ -30,8 +30,12 @@ using Mend = std::variant<std::monostate, Respelling, Assignment>;
 /// Thrown, never returned. docs/errors.md lists the codes.
 class Error : public std::exception {
  public:
-  Error(std::string_view code, std::string message, std::string hint = {})
-      : code(code), message(std::move(message)), hint(std::move(hint)) {}
+  Error(std::string_view code, std::string message, std::string hint = {});
+  Error(const Error& other);
+  Error(Error&& other) noexcept;
+  Error& operator=(const Error& other);
+  Error& operator=(Error&& other) noexcept;
+  ~Error() override;
 
   Error with_candidates(std::vector<std::string> names) &&;
   Error with_mend(Mend change) &&;

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace steelyard {
 
@@ -20,9 +21,11 @@ struct NameEqual {
   bool operator()(std::string_view a, std::string_view b) const { return same_name(a, b); }
 };
 
-/// Does not own its keys.
+/// These do not own their names.
 template <class Value>
 using NameMap = std::unordered_map<std::string_view, Value, NameHash, NameEqual>;
+
+using NameSet = std::unordered_set<std::string_view, NameHash, NameEqual>;
 
 /// The value of `name`, or null.
 template <class Value>

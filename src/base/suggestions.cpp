@@ -109,12 +109,18 @@ std::vector<Suggestions::Match> Suggestions::ranked() const {
   return best;
 }
 
-std::vector<std::string> Suggestions::candidates() const {
-  const std::vector<Match> best = ranked();
-  const bool give_all = best.size() <= max_candidates && !best.empty() && best.front().cost >= unrelated;
+std::vector<std::string> Suggestions::near_ones() const {
   std::vector<std::string> names;
-  for (const Match& match : best) {
-    if (names.size() < max_candidates && (give_all || match.cost < unrelated)) names.push_back(match.name);
+  for (Match& match : ranked()) {
+    if (names.size() < max_candidates && match.cost < unrelated) names.push_back(std::move(match.name));
+  }
+  return names;
+}
+
+std::vector<std::string> Suggestions::candidates() const {
+  std::vector<std::string> names = near_ones();
+  if (std::vector<Match> all = ranked(); names.empty() && all.size() <= max_candidates) {
+    for (Match& match : all) names.push_back(std::move(match.name));
   }
   return names;
 }

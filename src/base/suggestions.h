@@ -24,7 +24,9 @@ class Suggestions {
   /// Offers `name` under another spelling, such as a synonym.
   void offer(std::string_view name, std::string_view spelling);
 
-  /// Best first, ten at most. Where nothing is near, a short list is given whole.
+  /// Best first, ten at most.
+  std::vector<std::string> near_ones() const;
+  /// The near ones. Where there are none, a short list is given whole.
   std::vector<std::string> candidates() const;
   /// The one name that is a slip of the finger away, with no rival as near.
   std::optional<std::string> clear_favourite() const;

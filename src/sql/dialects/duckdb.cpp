@@ -1,0 +1,43 @@
+#include "sql/dialects/dialects.h"
+
+namespace steelyard::sql {
+
+Dialect duckdb() {
+  using enum Precedence;
+  Dialect dialect;
+  dialect.name = "duckdb";
+  dialect.formats = {"%Y", "%y", "%B", "%b", "%m", "%A", "%d", "%a", "%H", "%I", "%I", "%M", "%S", "%p", "%p"};
+  dialect.differs({
+      {"ASC", {"{0}", Clause}},
+      {"DESC", {"{0} DESC", Clause}},
+      {"ILIKE", {"{0} ILIKE {1}", Comparison}},
+      {"%", {"{0} % {1}", Product}},
+      {"AVG", {"AVG({d}{0})"}},
+      {"MEDIAN", {"MEDIAN({d}{0})"}},
+      {"PERCENTILE_CONT", {"QUANTILE_CONT({d}{0}, {1})"}},
+      {"PERCENTILE_DISC", {"QUANTILE_DISC({d}{0}, {1})"}},
+      {"APPROX_PERCENTILE", {"APPROX_QUANTILE({d}{0}, {1})"}},
+      // DuckDB's own estimate can be a third off.
+      {"APPROX_COUNT_DISTINCT", {"COUNT(DISTINCT {0})"}},
+      {"INTERVAL", {"{1} * INTERVAL 1 {0}", Product}},
+      {"DATEADD", {"{2} + INTERVAL ({1}) {0}", Sum}},
+      {"DATEDIFF", {"DATE_DIFF('{0}', {1}, {2})"}},
+      {"DATEDIFF", {"DATE_DIFF('day', DATE_TRUNC('week', {1}), DATE_TRUNC('week', {2})) // 7", Product}, "week"},
+      {"DATE_PART", {"EXTRACT(millisecond FROM {1}) % 1000", Product}, "millisecond"},
+      {"DATE_PART", {"CAST(FLOOR(EPOCH({1})) AS BIGINT)"}, "epoch"},
+      {"TO_DATE", {"CAST(STRPTIME({0}, {1}) AS DATE)"}},
+      {"TO_TIMESTAMP", {"STRPTIME({0}, {1})"}},
+      {"TO_CHAR", {"STRFTIME({0}, {1})"}},
+      {"CONTAINS", {"CONTAINS({0}, {1})"}},
+      {"REGEXP_LIKE", {"REGEXP_MATCHES({0}, {1})"}},
+      {"REGEXP_FULL_MATCH", {"REGEXP_FULL_MATCH({0}, {1})"}},
+      {"REGEXP_EXTRACT", {"REGEXP_EXTRACT_ALL({*})[1]"}},
+      {"REGEXP_REPLACE", {"REGEXP_REPLACE({*}, 'g')"}},
+      {"REGEXP_COUNT", {"LEN(REGEXP_EXTRACT_ALL({0}, {1}))"}},
+      {"GREATEST", {"CASE WHEN {* IS NULL OR } IS NULL THEN NULL ELSE GREATEST({*}) END"}},
+      {"LEAST", {"CASE WHEN {* IS NULL OR } IS NULL THEN NULL ELSE LEAST({*}) END"}},
+  });
+  return dialect;
+}
+
+}  // namespace steelyard::sql

@@ -1,0 +1,29 @@
+// Checks literals and type names, and gives a string the type of what it is compared with.
+#pragma once
+
+#include <string_view>
+
+#include "base/json.h"
+#include "sql/expression.h"
+#include "sql/syntax.h"
+
+namespace steelyard::sql {
+
+/// `text` as a literal of `type`. Refuses text that is no such value.
+const Expr* typed_literal(Type type, std::string_view text, Builder& build);
+
+/// A call of a comparison such as = or IN, in which a string beside a date or a number is read as one, so that no
+/// warehouse has to guess.
+const Expr* compare(Op op, ExprList operands, Builder& build);
+bool compares_values(Op op);
+
+/// A JSON scalar or null as a literal. The text is not copied.
+const Expr* literal_of(const Json& value, Builder& build);
+
+/// One of the language's types, or an opaque one.
+const Expr* bind_type_name(const Syntax& name, Builder& build);
+
+/// The name of the date part that `written` spells, such as "day" for DAYS; empty if it spells none.
+std::string_view date_part_named(std::string_view written);
+
+}  // namespace steelyard::sql

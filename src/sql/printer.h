@@ -1,0 +1,17 @@
+// Writes a statement in a dialect.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "sql/dialect.h"
+#include "sql/select.h"
+
+namespace steelyard::sql {
+
+enum class Layout : std::uint8_t { OneLine, Pretty };
+
+std::string print(const Statement& statement, const Dialect& dialect, Layout layout = Layout::OneLine);
+std::string print(const Expr& expr, const Dialect& dialect);
+
+}  // namespace steelyard::sql

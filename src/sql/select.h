@@ -1,0 +1,65 @@
+// A SQL statement, as a tree.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "sql/expression.h"
+#include "sql/source.h"
+
+namespace steelyard::sql {
+
+struct Select;
+
+/// A source or a subquery, under an alias. With neither, the alias names a CTE.
+struct Table {
+  std::string_view alias;
+  Source source;
+  std::unique_ptr<Select> subquery;
+};
+
+struct Join {
+  enum class Kind : std::uint8_t { Left, Inner, Cross };
+
+  Kind kind;
+  Table table;
+  ExprList on;
+};
+
+struct Output {
+  const Expr* value;
+  std::string_view name;
+};
+
+struct Select {
+  bool distinct = false;
+  /// Whether every column of `from` comes before `columns`.
+  bool star = false;
+  std::vector<Output> columns;
+  Table from;
+  std::vector<Join> joins;
+  ExprList where;
+  /// The rows are grouped by this many of the first columns.
+  std::size_t grouped_columns = 0;
+  ExprList having;
+  /// More selects, to follow this one after UNION ALL.
+  std::vector<Select> union_all;
+  /// Calls of ASC and DESC.
+  ExprList order_by;
+  std::optional<std::int64_t> limit;
+};
+
+struct Cte {
+  std::string_view name;
+  Select select;
+};
+
+struct Statement {
+  std::vector<Cte> with;
+  Select select;
+};
+
+}  // namespace steelyard::sql
