@@ -1,0 +1,167 @@
+#include "model/draft.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "base/suggestions.h"
+#include "base/text.h"
+#include "sql/parser.h"
+
+namespace steelyard {
+namespace {
+
+/// Faults that a query reports under their own code. Any other is `invalid_model`.
+constexpr std::array<std::string_view, 4> query_codes = {"unsupported_metric", "count_star_needs_dataset",
+                                                         "ambiguous_join_path", "no_join_path"};
+
+Issue issue_of(const Element& element, const Error& error, const Parsed* within, Issue::Severity severity) {
+  std::string message =
+      fmt::format("In {}{}", element.noun, element.name.empty() ? "" : " '" + excerpt(element.name) + "'");
+  if (within && !within->text.empty()) message += fmt::format(", `{}`", excerpt(within->text));
+  std::string hint = error.hint;
+  if (hint.empty() && !error.candidates.empty()) hint = fmt::format("Candidates: {}.", join(error.candidates, "; "));
+  const int line = error.line != 0 ? error.line : within && within->line != 0 ? within->line : element.line;
+  return {severity, error.code, message + ": " + error.message, std::move(hint), std::string(element.file), line};
+}
+
+struct Entry {
+  /// Empty for the expression language itself.
+  std::string_view dialect;
+  const Json* text;
+  /// Lower is better.
+  int rank;
+};
+
+std::vector<Entry> entries_of(const Json& expression, std::string_view preferred) {
+  if (expression.is_scalar()) return {{"", &expression, 1}};
+  std::vector<Entry> entries;
+  if (const Json* sql = expression.find("sql")) entries.push_back({"", sql, 1});
+  for (const Json& entry : one_or_many(expression["dialects"])) {
+    const std::string_view name = entry["dialect"].text();
+    const Json* text = entry.find("expression");
+    if (!text) refuse_kind(entry, "An entry of `dialects`", "an object with `dialect` and `expression`");
+    if (same_name(name, "OSSIE_SQL_2026")) {
+      entries.push_back({"", text, 2});
+    } else if (name.empty() || same_name(name, "ANSI_SQL")) {
+      entries.push_back({"", text, 3});
+    } else {
+      const std::string_view dialect = sql::vendor_named(name).dialect;
+      entries.push_back({dialect, text, dialect == preferred ? 0 : 4});
+    }
+  }
+  if (entries.empty()) refuse_kind(expression, "`expression`", "a string, or an object with `sql` or `dialects`");
+  std::ranges::stable_sort(entries, {}, &Entry::rank);
+  return entries;
+}
+
+}  // namespace
+
+void Draft::fail(Element& element, const Error& error, const Parsed* within) {
+  const bool is_well_formed = error.code == "unsupported_metric";
+  const Issue& issue = issues_.emplace_back(
+      issue_of(element, error, within, is_well_formed ? Issue::Severity::Warning : Issue::Severity::Error));
+  if (element.fault) return;
+  element.fault = std::make_shared<Error>(std::ranges::contains(query_codes, error.code) ? error.code : "invalid_model",
+                                          fmt::format("{} ({})", issue.message, issue.place()), issue.hint);
+}
+
+void Draft::warn(const Element& element, const Error& warning) {
+  issues_.push_back(issue_of(element, warning, nullptr, Issue::Severity::Warning));
+}
+
+Parsed Draft::parse(const Json& expression) {
+  const std::vector<Entry> entries = entries_of(expression, dialect_);
+  for (const Entry& entry : std::span(entries).subspan(1)) {
+    if (!std::ranges::contains(dialects_passed_over, entry.dialect)) dialects_passed_over.push_back(entry.dialect);
+  }
+  std::string unreadable;
+  for (const Entry& entry : entries) {
+    Parsed parsed{.text = text(*entry.text, "expression"), .line = entry.text->line()};
+    if (!entry.dialect.empty()) parsed.vendor = sql::vendor_named(build.keep(entry.dialect));
+    try {
+      if (!sql::is_sql(entry.dialect)) throw Error("", "That is not SQL.");
+      parsed.syntax = &sql::parse(parsed.text, model.arena, parsed.vendor);
+      return parsed;
+    } catch (const Error& error) {
+      const std::string fault = fmt::format("`{}` can't be read. {}", excerpt(parsed.text), error.message);
+      if (entry.dialect.empty()) throw Error(error.code, fault, error.hint).at_line(parsed.line);
+      if (unreadable.empty()) unreadable = fmt::format("Its {} expression {}", entry.dialect, fault);
+    }
+  }
+  throw Error("unsupported_metric", unreadable, "Add an ANSI_SQL expression.").at_line(expression.line());
+}
+
+FieldId Draft::column(DatasetId dataset, sql::Identifier name) {
+  columns_.resize(model.datasets.size());
+  const FieldId next{static_cast<std::uint32_t>(model.fields.size())};
+  const auto [entry, is_new] = columns_[std::to_underlying(dataset)].emplace(name.text, next);
+  if (is_new) {
+    Field& field = model.fields.emplace_back();
+    field.noun = "column";
+    field.name = name.text;
+    field.full_name = build.keep(fmt::format("{}.{}", model[dataset].name, name.text));
+    field.dataset = dataset;
+    field.expr = build.column({}, name);
+    field.is_declared = false;
+  }
+  return entry->second;
+}
+
+const sql::Expr* Draft::reference(FieldUse use) {
+  const Field& field = model[use.field];
+  if (field.fault) throw InheritedFault{field.fault};
+  return build.reference(use.reference(), field.type, field.expr);
+}
+
+std::string_view Draft::text(const Json& value, std::string_view key) {
+  if (!value.is_null() && !value.is_scalar()) refuse_kind(value, fmt::format("`{}`", key), "text");
+  if (value.text().contains('\0')) refuse_kind(value, fmt::format("`{}`", key), "text with no NUL character");
+  return build.keep(trim(value.text()));
+}
+
+Texts Draft::texts(const Json& value, std::string_view key) {
+  Texts all;
+  for (const Json& item : one_or_many(value)) all.push_back(text(item, key));
+  return all;
+}
+
+bool flag(const Json& value, std::string_view key, bool by_default) {
+  if (value.is_null()) return by_default;
+  // The last two pairs are YAML 1.1's, which people still type.
+  for (const auto& [yes, no] : {std::pair("true", "false"), std::pair("yes", "no"), std::pair("on", "off")}) {
+    if (same_name(value.text(), yes) || same_name(value.text(), no)) return same_name(value.text(), yes);
+  }
+  refuse_kind(value, fmt::format("`{}`", key), "true or false");
+}
+
+void refuse_kind(const Json& value, std::string_view key, std::string_view wanted) {
+  throw Error("invalid_value", fmt::format("{} must be {}, not {}.", key, wanted, excerpt(value.dump(), 40)))
+      .at_line(value.line());
+}
+
+const Json& required(const Json& object, std::string_view key) {
+  const Json& value = object[key];
+  if (!value.is_boolean() && (value.is_blank() || (value.is_string() && trim(value.text()).empty()))) {
+    throw Error("missing_key", fmt::format("`{}` is missing or empty.", key), fmt::format("Give it `{}`.", key))
+        .at_line(object.line());
+  }
+  return value;
+}
+
+std::optional<Grain> stored_grain(const Json& granularity) {
+  const std::string name = to_lower(granularity.text());
+  if (granularity.is_null() || name == "minute" || name.ends_with("second")) return std::nullopt;
+  if (const std::optional<Grain> grain = grain_named(name)) return grain;
+  refuse_kind(granularity, "A granularity", "one of " + join(grain_names, ", "));
+}
+
+DatasetId dataset_named(const Model& model, std::string_view name, int line) {
+  if (const DatasetId* dataset = find(model.datasets_by_name, name)) return *dataset;
+  Suggestions suggestions(name);
+  for (const Dataset& dataset : model.datasets) suggestions.offer(dataset.name);
+  throw suggestions.attach_to({"unknown_dataset", fmt::format("No dataset is named '{}'.", excerpt(name))})
+      .at_line(line);
+}
+
+}  // namespace steelyard

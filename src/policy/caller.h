@@ -1,0 +1,19 @@
+// Who is asking.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json.h"
+
+namespace steelyard {
+
+/// The default is nobody in particular: no role, no attribute.
+struct Caller {
+  std::string name;
+  std::vector<std::string> roles;
+  /// An object whose values are scalars or lists of them. Policies read them as `:name`.
+  Json attributes;
+};
+
+}  // namespace steelyard
