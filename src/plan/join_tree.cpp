@@ -1,0 +1,100 @@
+#include "plan/join_tree.h"
+
+#include <fmt/format.h>
+
+#include "sql/nulls.h"
+
+namespace steelyard {
+
+using sql::Expr;
+
+JoinTree::JoinTree(const Context& context, DatasetId home) : context_(&context) {
+  context.model[home].require_usable();
+  nodes_.reserve(4);
+  nodes_.push_back({.dataset = home, .alias = aliases_.claim(context.model[home].name, context.build)});
+}
+
+JoinTree::NodeId JoinTree::node_of(const Expr& column) const {
+  return std::ranges::find(nodes_, column.qualifier, &Node::alias) - nodes_.begin();
+}
+
+JoinTree::NodeId JoinTree::follow(NodeId from, const Path& path) {
+  for (const Step step : path) {
+    const auto shared = std::find_if(nodes_.begin() + 1, nodes_.end(),
+                                     [&](const Node& node) { return node.parent == from && node.step == step; });
+    from = shared == nodes_.end() ? join(from, step) : shared - nodes_.begin();
+  }
+  return from;
+}
+
+JoinTree::NodeId JoinTree::join(NodeId parent, Step step) {
+  const Model& model = context_->model;
+  const Relationship& relationship = model[step.relationship];
+  const Dataset& dataset = model[step.target(model)];
+  relationship.require_usable();
+  dataset.require_usable();
+  const NodeId id = nodes_.size();
+  if (id > max_joins) throw Error("invalid_query", fmt::format("The query needs more than {} joins.", max_joins));
+
+  const NodeId earlier_fan_out = nodes_[parent].fan_out;
+  nodes_.push_back({
+      .dataset = step.target(model),
+      .alias = aliases_.claim(aliases_.is_taken(dataset.name) ? relationship.name : dataset.name, context_->build),
+      .parent = parent,
+      .step = step,
+      .fan_out = earlier_fan_out == 0 && step.fans_out(model) ? id : earlier_fan_out,
+  });
+  for (std::size_t i = 0; i < relationship.from_columns.size(); ++i) {
+    const FieldId many = relationship.from_columns[i];
+    const FieldId one = relationship.to_columns[i];
+    nodes_[id].near.push_back(value(parent, step.is_up ? many : one));
+    nodes_[id].far.push_back(expand(id, model[step.is_up ? one : many].expr));
+  }
+  return id;
+}
+
+const Expr* JoinTree::value(NodeId node, FieldId field) {
+  context_->model[field].require_usable();
+  const Expr* expr = context_->build.typed(expand(node, context_->model[field].expr), context_->type_of(field));
+  // COALESCE(tier, 'none') must not make up a value for a row that is not there.
+  return node == 0 || sql::is_null_on_padding(*expr) ? expr : context_->build.when(has_row(node), expr);
+}
+
+const Expr* JoinTree::has_row(NodeId node) {
+  sql::Builder& build = context_->build;
+  const Expr* key = nodes_[node].far.front();
+  return build.call("IS NOT NULL", {sql::is_null_on_padding(*key) ? key : compute(node, build.number("1"), "has_row")});
+}
+
+const Expr* JoinTree::expand(NodeId node, const Expr* expr) {
+  const Model& model = context_->model;
+  sql::Builder& build = context_->build;
+  return build.rewrite(expr, [&](const Expr& part) -> const Expr* {
+    if (part.kind == Expr::Kind::Column) return build.column(nodes_[node].alias, {part.text, part.quoted}, part.type);
+    if (part.is("OVER")) {
+      // A field's window sees the dataset's own rows, before any join or filter.
+      return compute(node, build.rewrite_arguments(part, [&](const Expr* below) { return expand(node, below); }),
+                     "window");
+    }
+    if (part.kind != Expr::Kind::Reference) return nullptr;
+    const auto [field, role] = FieldUse::of(part.reference);
+    const Path path =
+        find_path(model, {.from = nodes_[node].dataset, .to = model[field].dataset, .role = role, .up_only = true});
+    if (!path.empty() || node == 0) return value(follow(node, path), field);
+    return expand(node, model[field].expr);
+  });
+}
+
+const Expr* JoinTree::compute(NodeId node, const Expr* value, std::string_view name) {
+  std::vector<sql::Output>& computed = nodes_[node].computed;
+  auto column =
+      std::ranges::find_if(computed, [&](const sql::Output& known) { return sql::same(*known.value, *value); });
+  if (column == computed.end()) {
+    // It stands beside columns whose names we don't know.
+    column = computed.insert(column,
+                             {value, context_->build.keep(fmt::format("steelyard_{}_{}", name, computed.size() + 1))});
+  }
+  return context_->build.column(nodes_[node].alias, {column->name}, value->type);
+}
+
+}  // namespace steelyard

@@ -1,0 +1,14 @@
+// Binds a query's filters, and sorts their terms into those on rows and those on the result.
+#pragma once
+
+#include "query/bound_query.h"
+
+namespace steelyard {
+
+/// The groups and metrics of `bound` must be in place.
+void bind_filters(const Query& query, const Access& access, sql::Builder& build, BoundQuery& bound);
+
+/// The condition that one item of `filters` states about `subject`.
+const sql::Expr* structured_condition(const Query::Filter& filter, const sql::Expr* subject, sql::Builder& build);
+
+}  // namespace steelyard

@@ -1,0 +1,118 @@
+#include "query/lookup.h"
+
+#include <fmt/format.h>
+
+#include "base/suggestions.h"
+#include "base/text.h"
+
+namespace steelyard {
+namespace {
+
+std::string_view after_last_dot(std::string_view name) {
+  return name.substr(name.rfind('.') + 1);
+}
+
+void offer_metrics(Suggestions& suggestions, const Access& access) {
+  for (const MetricId id : ids<MetricId>(access.model.metrics.size())) {
+    if (!access.sees(id)) continue;
+    const Metric& metric = access.model[id];
+    suggestions.offer(metric.name);
+    if (metric.name.contains('.')) suggestions.offer(metric.name, after_last_dot(metric.name));
+    for (const std::string_view synonym : metric.ai.synonyms) suggestions.offer(metric.name, synonym);
+  }
+}
+
+/// Offers each field under the spellings that `written` could be a try at.
+void offer_fields(Suggestions& suggestions, const Access& access, std::string_view written) {
+  const Model& model = access.model;
+  const std::string_view qualifier = written.substr(0, written.contains('.') ? written.rfind('.') : 0);
+  const auto offer = [&](const Dataset& dataset, std::string_view prefix) {
+    for (const FieldId id : dataset.fields) {
+      if (!access.sees(id)) continue;
+      const Field& field = model[id];
+      const std::string name = fmt::format("{}.{}", prefix, field.name);
+      const auto offer_as = [&](std::string_view spelling) {
+        suggestions.offer(name, qualifier.empty() ? std::string(spelling) : fmt::format("{}.{}", prefix, spelling));
+      };
+      offer_as(field.name);
+      if (qualifier.empty()) suggestions.offer(name);
+      if (!field.label.empty()) offer_as(field.label);
+      for (const std::string_view synonym : field.ai.synonyms) offer_as(synonym);
+    }
+  };
+  if (const RelationshipId* role = find(model.relationships_by_name, qualifier); role && !model[*role].fault) {
+    offer(model[model[*role].to], model[*role].name);
+  }
+  for (const Dataset& dataset : model.datasets) offer(dataset, dataset.name);
+  suggestions.offer(metric_time);
+}
+
+}  // namespace
+
+std::optional<MetricId> find_metric(const Access& access, std::string_view name) {
+  const MetricId* id = find(access.model.metrics_by_name, name);
+  return id && access.sees(*id) ? std::optional(*id) : std::nullopt;
+}
+
+std::optional<FieldUse> find_field(const Access& access, std::string_view name) {
+  const Model& model = access.model;
+  // A name may hold dots of its own.
+  for (std::size_t dot = 0; (dot = name.find('.', dot + 1)) != std::string_view::npos;) {
+    const std::optional<FieldUse> use = model.find_field(name.substr(0, dot), name.substr(dot + 1));
+    if (use && access.sees(use->field)) return use;
+  }
+  const std::vector<FieldId>* namesakes = find(model.fields_by_bare_name, name);
+  if (!namesakes) return std::nullopt;
+  std::vector<FieldId> seen = *namesakes;
+  std::erase_if(seen, [&](FieldId field) { return !access.sees(field); });
+  if (seen.size() < 2) return seen.empty() ? std::nullopt : std::optional(FieldUse{seen.front()});
+
+  std::vector<std::string> candidates;
+  candidates.reserve(seen.size());
+  for (const FieldId field : seen) candidates.emplace_back(model[field].full_name);
+  throw Error("ambiguous_dimension", fmt::format("Several datasets have a field named '{}'.", name),
+              "Write it as dataset.field.")
+      .with_candidates(std::move(candidates));
+}
+
+MetricId metric_named(const Access& access, std::string_view name) {
+  if (const std::optional<MetricId> id = find_metric(access, name)) {
+    access.model[*id].require_usable();
+    return *id;
+  }
+  Suggestions suggestions(name);
+  offer_metrics(suggestions, access);
+  throw suggestions.attach_to({"unknown_metric", fmt::format("No metric is named '{}'.", excerpt(name)),
+                               "Search the list of metrics. If none fits, say so: don't derive one by hand."});
+}
+
+FieldUse field_named(const Access& access, std::string_view name) {
+  const std::optional<FieldUse> use = find_field(access, name);
+  if (!use) refuse_unknown_field(access, name, name, false);
+  access.model[use->field].require_usable();
+  return *use;
+}
+
+RelationshipId relationship_named(const Access& access, std::string_view name) {
+  if (const RelationshipId* id = find(access.model.relationships_by_name, name)) {
+    access.model[*id].require_usable();
+    return *id;
+  }
+  Suggestions suggestions(name);
+  for (const Relationship& relationship : access.model.relationships) suggestions.offer(relationship.name);
+  throw suggestions.attach_to({"invalid_query", fmt::format("No relationship is named '{}'.", excerpt(name))});
+}
+
+void refuse_unknown_field(const Access& access, std::string_view name, std::string_view written, bool or_metric) {
+  Suggestions suggestions(name);
+  offer_fields(suggestions, access, name);
+  if (or_metric) offer_metrics(suggestions, access);
+  Error error = suggestions.attach_to(
+      {"unknown_dimension", fmt::format("No field{} is named '{}'.", or_metric ? " or metric" : "", excerpt(name)),
+       "Only the model's fields can be used; list them to find one."});
+  if (auto* respelling = std::get_if<Respelling>(&error.mend)) respelling->written = written;
+  if (!or_metric && find_metric(access, name)) error.hint = "That is a metric. Only `where_sql` can filter by one.";
+  throw std::move(error);
+}
+
+}  // namespace steelyard
