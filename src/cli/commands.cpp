@@ -1,0 +1,108 @@
+#include "cli/commands.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "cli/output.h"
+#include "cli/query_flags.h"
+#include "cli/terminal.h"
+#include "engine/model_files.h"
+#include "service/validation.h"
+
+namespace steelyard::cli {
+namespace {
+
+/// Takes the progress line away before the first row is shown.
+class AfterProgress : public RowSink {
+ public:
+  AfterProgress(QueryWatch& watch, RowSink& sink) : watch_(watch), sink_(sink) {}
+
+  void begin(std::span<const Column> columns) override {
+    watch_.hide_progress();
+    sink_.begin(columns);
+  }
+  bool row(std::span<const Cell> cells) override { return sink_.row(cells); }
+  void end() override { sink_.end(); }
+
+ private:
+  QueryWatch& watch_;
+  RowSink& sink_;
+};
+
+/// The person's own connections file. A server never reads it: what it can reach is what it was given.
+std::string personal_connections() {
+  const char* config = std::getenv("XDG_CONFIG_HOME");
+  const char* home = std::getenv("HOME");
+  const std::string folder = config && *config ? config : fmt::format("{}/.config", home ? home : "");
+  const std::string file = folder + "/steelyard/connections.yaml";
+  return access(file.c_str(), F_OK) == 0 ? file : "";
+}
+
+Reply invoke_watched(const Operation& operation, Call call, Format format) {
+  if (!operation.touches_warehouse()) return invoke(operation, call);
+  const std::unique_ptr<RowSink> writer = operation.listing == "rows" ? row_writer(format) : nullptr;
+  QueryWatch watch;
+  std::optional<AfterProgress> rows;
+  if (writer) call.rows = &rows.emplace(watch, *writer);
+  call.supervision.cancellation = watch.cancellation();
+  return invoke(operation, call);
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+void show_verdict(const Reading& reading) {
+  const std::size_t errors = std::ranges::count_if(reading.issues, &Issue::is_error);
+  const std::size_t warnings = reading.issues.size() - errors;
+  if (errors > 0) {
+    fmt::println("{} {}, {}.", styled("Invalid:", Style::Red, stdout), counted(errors, "error"),
+                 counted(warnings, "warning"));
+    return;
+  }
+  for (const auto& model : reading.models) {
+    fmt::println("{} model '{}' has {}, {} and {}.", styled("Valid:", Style::Green, stdout), model->name,
+                 counted(model->datasets.size(), "dataset"), counted(model->relationships.size(), "relationship"),
+                 counted(model->metrics.size(), "metric"));
+  }
+}
+
+}  // namespace
+
+int run_operation(const CommandLine& line) {
+  const Operation& operation = *line.operation;
+  Json arguments = operation.takes_query() ? query_of(line.query) : Json::object();
+  for (const Json::Member& member : line.arguments.members()) arguments.set(member.key, member.value);
+
+  EngineOptions options = line.engine;
+  options.fallback_connections = personal_connections();
+  const Engine engine(std::move(options));
+  const Caller caller;
+  const Reply reply = invoke_watched(operation, {engine, arguments, caller}, line.format);
+  if (!reply.error_code.empty()) {
+    show_error(reply.body["error"], line.format);
+    return exit_status_of(reply.error_code);
+  }
+  show_response(reply.body, operation.listing, line.format);
+  return 0;
+}
+
+int validate(const CommandLine& line) {
+  if (line.engine.model.empty()) refuse_missing_model();
+  const Reading reading = read_models(read_model_files(line.engine.model), line.engine.model_name);
+  if (line.format == Format::Text) {
+    show_issues(reading.issues, stdout);
+    show_verdict(reading);
+  } else {
+    show_response(validation_report(reading), "issues", line.format);
+  }
+  return has_error(reading.issues) ? 1 : 0;
+}
+
+int exit_status_of(std::string_view error_code) {
+  return error_code == "invalid_usage" || error_code == "no_model" ? 2 : error_code == "cancelled" ? 130 : 1;
+}
+
+}  // namespace steelyard::cli

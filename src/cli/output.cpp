@@ -1,0 +1,145 @@
+#include "cli/output.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "base/text.h"
+#include "cli/terminal.h"
+#include "plan/plan.h"
+#include "result/formats.h"
+#include "warehouse/parquet.h"
+
+namespace steelyard::cli {
+namespace {
+
+/// A value on one line. An object in a list is known by its name.
+std::string inline_text(const Json& value) {
+  if (value.is_scalar() || value.is_null()) return value.text();
+  std::vector<std::string> parts;
+  for (const Json& item : value.items()) parts.push_back(inline_text(item.find("name") ? item["name"] : item));
+  for (const Json::Member& member : value.members()) parts.push_back(member.key + ": " + inline_text(member.value));
+  return join(parts, value.is_array() ? ", " : "; ");
+}
+
+void write_table(std::span<const Json> objects, std::string_view listing, RowSink& sink) {
+  Texts keys;
+  for (const Json& object : objects) {
+    for (const Json::Member& member : object.members()) add_once<std::string_view>(keys, member.key);
+  }
+  if (keys.empty()) keys = {listing};
+  // Long prose reads best at the end of a line.
+  std::ranges::stable_partition(keys, [](std::string_view key) { return key != "description" && key != "ai_context"; });
+  std::vector<Column> columns;
+  for (const std::string_view key : keys) columns.push_back({std::string(key), Type::String});
+  sink.begin(columns);
+  for (const Json& object : objects) {
+    std::vector<std::string> texts;
+    for (const std::string_view key : keys) texts.push_back(inline_text(object[key]));
+    std::vector<Cell> cells;
+    cells.reserve(texts.size());
+    for (const std::string& text : texts) cells.push_back({Type::String, text});
+    sink.row(cells);
+  }
+  sink.end();
+}
+
+void write_outline(const Json& object, std::size_t depth) {
+  const std::string indent(2 * depth, ' ');
+  for (const auto& [key, value, line] : object.members()) {
+    if (value.is_blank() && !value.is_boolean()) continue;
+    const std::string label = indent + styled(key + ':', Style::Bold, stdout);
+    if (key == "query") {
+      fmt::println("{} {}", label, value.dump());
+    } else if (value.is_object()) {
+      fmt::println("{}", label);
+      write_outline(value, depth + 1);
+    } else if (const std::string text = inline_text(value);
+               value.is_array() && (text.size() > 100 || !value.items()[0].is_scalar() || text.ends_with('.'))) {
+      fmt::println("{}", label);
+      for (const Json& item : value.items()) fmt::println("{}  - {}", indent, inline_text(item));
+    } else {
+      fmt::println("{} {}", label, text);
+    }
+  }
+}
+
+void show_notes(const Json& response) {
+  std::fflush(stdout);
+  for (const Json& assumption : response["assumptions"].items()) {
+    fmt::println(stderr, "{} {}", styled("note:", Style::Faint, stderr), assumption.text());
+  }
+  for (const Json& warning : response["warnings"].items()) {
+    fmt::println(stderr, "{} {} [{}]", styled("warning:", Style::Yellow, stderr), warning["message"].text(),
+                 warning["code"].text());
+  }
+  if (const Json* next = response.find("next_offset")) {
+    fmt::println(stderr, "{} There are {} in all; --offset {} shows more.", styled("note:", Style::Faint, stderr),
+                 response["total"].text(), next->text());
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<RowSink> row_writer(Format format) {
+  switch (format) {
+    case Format::Text: return table_writer(stdout, has_colour(stdout));
+    case Format::Csv: return csv_writer(stdout);
+    case Format::Jsonl: return jsonl_writer(stdout);
+    case Format::Parquet:
+      if (isatty(STDOUT_FILENO))
+        throw Error("invalid_usage", "Parquet is not for a terminal.", "Send it to a file with > FILE.");
+      return parquet_writer(stdout);
+    case Format::Json: break;
+  }
+  return nullptr;
+}
+
+void show_response(const Json& response, std::string_view listing, Format format) {
+  if (format == Format::Json) {
+    fmt::println("{}", response.dump());
+    return;
+  }
+  Json body = response;
+  body.erase("assumptions");
+  body.erase("warnings");
+  const std::span<const Json> objects =
+      listing.empty() ? std::span(&std::as_const(body), 1) : response[listing].items();
+  if (listing == "rows") {
+    // They have been written as they came.
+  } else if (format == Format::Jsonl) {
+    for (const Json& object : objects) fmt::println("{}", object.dump());
+  } else if (format != Format::Text || !listing.empty()) {
+    write_table(objects, listing, *row_writer(format));
+  } else if (body.find("sql") && !body.find("plan")) {
+    fmt::println("{}", body["sql"].text());
+  } else {
+    write_outline(body, 0);
+  }
+  show_notes(response);
+}
+
+void show_error(const Json& error, Format format) {
+  if (format == Format::Json) {
+    fmt::println("{}", Json::object({{"error", error}}).dump());
+    return;
+  }
+  fmt::println(stderr, "{} {} [{}]", styled("error:", Style::Red, stderr), error["message"].text(),
+               error["code"].text());
+  if (error.find("hint")) fmt::println(stderr, "  {}", error["hint"].text());
+  if (error.find("candidates")) fmt::println(stderr, "  Candidates: {}", inline_text(error["candidates"]));
+  if (error.find("suggested_retry")) fmt::println(stderr, "  This would work: {}", error["suggested_retry"].dump());
+}
+
+void show_issues(std::span<const Issue> issues, std::FILE* file) {
+  for (const Issue& issue : issues) {
+    const std::string place = issue.place().empty() ? "" : styled(issue.place() + ": ", Style::Bold, file);
+    const std::string severity =
+        issue.is_error() ? styled("error:", Style::Red, file) : styled("warning:", Style::Yellow, file);
+    fmt::println(file, "{}{} {} [{}]", place, severity, issue.message, issue.code);
+    if (!issue.hint.empty()) fmt::println(file, "  {}", issue.hint);
+  }
+}
+
+}  // namespace steelyard::cli

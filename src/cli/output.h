@@ -1,0 +1,22 @@
+// Shows responses and errors in the format that was asked for.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "cli/command_line.h"
+
+namespace steelyard::cli {
+
+/// Writes to standard output. Null for JSON, whose rows are a part of the response.
+std::unique_ptr<RowSink> row_writer(Format format);
+
+/// `listing` names the member to show as a table, if one should be. Where the format has no place for them,
+/// assumptions and warnings go to standard error.
+void show_response(const Json& response, std::string_view listing, Format format);
+/// `error` is the object under that key.
+void show_error(const Json& error, Format format);
+/// As compilers do: file, line, severity, message.
+void show_issues(std::span<const Issue> issues, std::FILE* file);
+
+}  // namespace steelyard::cli

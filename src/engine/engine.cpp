@@ -1,0 +1,72 @@
+#include "engine/engine.h"
+
+#include <fmt/format.h>
+
+#include "engine/model_files.h"
+
+namespace steelyard {
+namespace {
+
+Warehouses warehouses_of(const EngineOptions& options) {
+  if (!options.database.empty()) return Warehouses::of_database(options.database);
+  std::string file = options.connections;
+  if (file.empty() && !options.model.empty()) file = connections_beside(options.model);
+  if (file.empty()) file = options.fallback_connections;
+  return file.empty() ? Warehouses() : Warehouses::of_connections_file(file);
+}
+
+}  // namespace
+
+std::shared_ptr<const Snapshot> load_snapshot(const EngineOptions& options) {
+  Reading reading = read_models(read_model_files(options.model), options.model_name);
+  if (reading.models.empty()) {
+    const Issue& first = *std::ranges::find_if(reading.issues, &Issue::is_error);
+    const std::string place = first.file.empty() ? options.model : first.place();
+    throw Error("invalid_model", fmt::format("{}: {}", place, first.message), first.hint);
+  }
+  if (reading.models.size() > 1) {
+    std::vector<std::string> names;
+    for (const auto& model : reading.models) names.emplace_back(model->name);
+    throw Error("ambiguous_model", fmt::format("{} holds {} models.", options.model, names.size()),
+                "Choose one with --model-name.")
+        .with_candidates(std::move(names));
+  }
+  return std::make_shared<Snapshot>(std::move(reading.models.front()), std::move(reading.issues));
+}
+
+void refuse_missing_model() {
+  throw Error("no_model", "No model is given.", "Pass --model PATH, or set STEELYARD_MODEL.");
+}
+
+Engine::Engine(EngineOptions options)
+    : options_(std::move(options)),
+      snapshot_(options_.model.empty() ? nullptr : load_snapshot(options_)),
+      warehouses_(warehouses_of(options_)) {}
+
+std::shared_ptr<const Snapshot> Engine::snapshot() const {
+  std::shared_ptr<const Snapshot> current = snapshot_;
+  if (!current) refuse_missing_model();
+  return current;
+}
+
+const sql::Dialect& Engine::dialect_for(std::string_view dialect, std::string_view connection) const {
+  const Warehouse* warehouse = connection.empty() ? warehouses_.default_one() : &warehouses_.named(connection);
+  return sql::dialect_named(!dialect.empty() ? dialect : warehouse ? warehouse->dialect() : "duckdb");
+}
+
+void Engine::require_execution() const {
+  if (options_.disable_execute) {
+    throw Error("forbidden", "This server does not run queries.", "Compile the query, and run its SQL elsewhere.");
+  }
+}
+
+Engine::Permit::Permit(const Engine& engine) : running_(engine.running_) {
+  engine.require_execution();
+  if (++running_ > engine.options_.max_concurrent_executions) {
+    --running_;
+    throw Error("busy", fmt::format("{} queries are running already.", engine.options_.max_concurrent_executions),
+                "Send the same call again in a moment.");
+  }
+}
+
+}  // namespace steelyard

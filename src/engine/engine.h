@@ -1,0 +1,83 @@
+// A model and its warehouses, shared by every caller.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/memory.h"
+#include "model/issue.h"
+#include "model/model.h"
+#include "sql/dialect.h"
+#include "warehouse/warehouses.h"
+
+namespace steelyard {
+
+struct EngineOptions {
+  /// A file or a folder.
+  std::string model;
+  std::string model_name;
+  std::string database;
+  std::string connections;
+  /// Used where nothing else gives a connection.
+  std::string fallback_connections;
+  bool trust_keys = false;
+  bool disable_execute = false;
+  int max_concurrent_executions = 8;
+  std::optional<std::chrono::seconds> execute_timeout;
+};
+
+/// One reading of the model. A call holds on to the one that it started with.
+struct Snapshot {
+  std::shared_ptr<const Model> model;
+  std::vector<Issue> issues;
+  mutable Memory memory;
+};
+
+/// Refuses files that give no usable model, or several. A model with broken parts is returned, with its issues.
+std::shared_ptr<const Snapshot> load_snapshot(const EngineOptions& options);
+
+[[noreturn]] void refuse_missing_model();
+
+/// Safe to share between threads.
+class Engine {
+ public:
+  explicit Engine(EngineOptions options);
+
+  const EngineOptions& options() const { return options_; }
+  const Warehouses& warehouses() const { return warehouses_; }
+
+  /// Refuses with `no_model` if none was named.
+  std::shared_ptr<const Snapshot> snapshot() const;
+  void replace(std::shared_ptr<const Snapshot> snapshot) { snapshot_ = std::move(snapshot); }
+
+  /// The dialect of that name, else the connection's, else DuckDB's. Either name may be empty.
+  const sql::Dialect& dialect_for(std::string_view dialect, std::string_view connection) const;
+
+  /// Refuses with `forbidden` where execution is turned off.
+  void require_execution() const;
+
+  /// One of the bounded number of executions that may run at once. Whatever touches a warehouse holds one.
+  class Permit {
+   public:
+    /// Refuses with `forbidden` or `busy`.
+    explicit Permit(const Engine& engine);
+    Permit(const Permit&) = delete;
+    Permit& operator=(const Permit&) = delete;
+    ~Permit() { --running_; }
+
+   private:
+    std::atomic<int>& running_;
+  };
+
+ private:
+  EngineOptions options_;
+  std::atomic<std::shared_ptr<const Snapshot>> snapshot_;
+  Warehouses warehouses_;
+  mutable std::atomic<int> running_ = 0;
+};
+
+}  // namespace steelyard

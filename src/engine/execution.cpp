@@ -1,0 +1,79 @@
+#include "engine/execution.h"
+
+#include <fmt/format.h>
+
+#include "engine/probes.h"
+
+namespace steelyard {
+namespace {
+
+/// Stands between the warehouse and the caller's sink.
+class Observer : public RowSink {
+ public:
+  Observer(const Plan& plan, std::optional<std::int64_t> row_cap, RowSink& sink)
+      : outcome{.warnings = plan.warnings}, plan_(plan), row_cap_(row_cap), sink_(sink) {
+    for (const PartialPeriod& period : plan.partial_periods) {
+      unseen_.push_back({&period, period.grain == Grain::Hour ? period.start.timestamp() : period.start.date()});
+    }
+  }
+
+  // A warehouse may fold or shorten the names.
+  void begin(std::span<const Column> columns) override {
+    std::vector<Column> named;
+    for (const std::string_view name : plan_.columns())
+      named.push_back({std::string(name), columns[named.size()].type});
+    sink_.begin(named);
+  }
+
+  bool row(std::span<const Cell> cells) override {
+    outcome.truncated = outcome.row_count == row_cap_ || !sink_.row(cells);
+    if (outcome.truncated) return false;
+    ++outcome.row_count;
+    std::erase_if(unseen_, [&](const Watched& watched) {
+      const bool is_shown = cells[watched.period->column].text.starts_with(watched.start);
+      if (is_shown) add_once(outcome.warnings, watched.period->warning());
+      return is_shown;
+    });
+    return true;
+  }
+
+  void end() override { sink_.end(); }
+
+  Outcome outcome;
+
+ private:
+  struct Watched {
+    const PartialPeriod* period;
+    std::string start;
+  };
+
+  const Plan& plan_;
+  std::optional<std::int64_t> row_cap_;
+  RowSink& sink_;
+  std::vector<Watched> unseen_;
+};
+
+}  // namespace
+
+Outcome execute(Compilation& compilation, const Engine& engine, const Snapshot& snapshot, Warehouse& warehouse,
+                std::optional<std::int64_t> row_cap, RowSink& sink, const Supervision& supervision) {
+  Session session(engine, warehouse, compilation.context().access, supervision);
+  learn_types(compilation, session, snapshot.memory);
+  if (!engine.options().trust_keys) verify_keys(compilation, session, snapshot.memory);
+
+  // One row more tells a cut result from one that just fits.
+  if (row_cap) compilation.cap(*row_cap + 1);
+  Observer observer(compilation.plan(), row_cap, sink);
+  session.run(compilation.sql(sql::Layout::OneLine), observer);
+
+  Outcome& outcome = observer.outcome;
+  if (outcome.truncated) {
+    outcome.warnings.push_back({"execute_rows_truncated",
+                                fmt::format("Only the first {} rows are here, and there are more. Filter, group more "
+                                            "coarsely or raise `row_limit`.",
+                                            outcome.row_count)});
+  }
+  return std::move(outcome);
+}
+
+}  // namespace steelyard

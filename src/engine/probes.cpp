@@ -1,0 +1,81 @@
+#include "engine/probes.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "plan/lowering.h"
+
+namespace steelyard {
+namespace {
+
+struct FirstRow : RowSink {
+  void begin(std::span<const Column> columns) override { type = columns.front().type; }
+  bool row(std::span<const Cell> cells) override {
+    for (const Cell& cell : cells) values.push_back(excerpt(cell.text));
+    return false;
+  }
+
+  Type type = Type::Unknown;
+  std::vector<std::string> values;
+};
+
+/// Those of the key's fields that are plain columns.
+Texts columns_of(const Key& key, const Model& model) {
+  Texts columns;
+  for (const FieldId field : key) {
+    if (model[field].expr->kind == sql::Expr::Kind::Column) columns.push_back(model[field].expr->text);
+  }
+  return columns;
+}
+
+[[noreturn]] void refuse_duplicate(const KeyClaim& claim, std::vector<std::string> row, const Access& access) {
+  const Model& model = access.model;
+  Texts names;
+  for (const FieldId field : *claim.key) names.push_back(model[field].name);
+  const bool may_show =
+      !access.is_restricted() && std::ranges::all_of(*claim.key, [&](FieldId id) { return access.sees(id); });
+  const std::string count = std::move(row.back());
+  row.pop_back();
+  const std::string example =
+      may_show ? fmt::format(": {} rows have ({}) = ({})", count, join(names, ", "), join(row, ", ")) : "";
+  throw Error("key_not_unique", fmt::format("A key of '{}' is not unique{}.", model[claim.dataset].name, example),
+              "A join on it would inflate the numbers. No change to the query helps: mend the data or the model.");
+}
+
+}  // namespace
+
+void learn_types(Compilation& compilation, Session& session, Memory& memory) {
+  const Context& context = compilation.context();
+  Facts facts;
+  for (const FieldId field : compilation.plan().untyped_fields) {
+    const std::string sql = sql::print(type_probe(field, context), compilation.dialect());
+    Memory::Question question = session.question(sql, context.model[context.model[field].dataset]);
+    std::optional<Type> type = memory.recall(question);
+    if (!type) {
+      FirstRow probe;
+      session.run(sql, probe);
+      type = probe.type;
+      memory.remember(std::move(question), probe.type);
+    }
+    facts.types[field] = *type;
+  }
+  if (!facts.types.empty()) compilation.learn(std::move(facts));
+}
+
+void verify_keys(const Compilation& compilation, Session& session, Memory& memory) {
+  const Context& context = compilation.context();
+  for (const KeyClaim& claim : compilation.plan().keys) {
+    const Dataset& dataset = context.model[claim.dataset];
+    const std::string sql = sql::print(duplicate_finder(claim, context), compilation.dialect());
+    Memory::Question question = session.question(sql, dataset);
+    if (memory.recall(question)) continue;
+    if (!session.enforces_key(dataset, columns_of(*claim.key, context.model))) {
+      FirstRow duplicate;
+      session.run(sql, duplicate);
+      if (!duplicate.values.empty()) refuse_duplicate(claim, std::move(duplicate.values), context.access);
+    }
+    memory.remember(std::move(question), {});
+  }
+}
+
+}  // namespace steelyard

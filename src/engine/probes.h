@@ -1,0 +1,14 @@
+// What is asked of the warehouse before a query runs: the types that the model lacks, and whether keys hold.
+#pragma once
+
+#include "engine/compilation.h"
+#include "engine/session.h"
+
+namespace steelyard {
+
+void learn_types(Compilation& compilation, Session& session, Memory& memory);
+
+/// Refuses with `key_not_unique`.
+void verify_keys(const Compilation& compilation, Session& session, Memory& memory);
+
+}  // namespace steelyard

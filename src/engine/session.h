@@ -1,0 +1,44 @@
+// One call's use of a warehouse.
+#pragma once
+
+#include <functional>
+#include <stop_token>
+#include <string_view>
+
+#include "engine/engine.h"
+#include "policy/access.h"
+
+namespace steelyard {
+
+/// How a caller follows and ends the statements of a call.
+struct Supervision {
+  std::stop_token cancellation;
+  /// Told of each statement before it runs.
+  std::function<void(std::string_view sql)> on_statement;
+};
+
+/// Holds a permit and a connection, and applies the timeout to all that it runs.
+class Session {
+ public:
+  Session(const Engine& engine, Warehouse& warehouse, const Access& access, const Supervision& supervision);
+
+  void run(std::string_view sql, RowSink& sink);
+
+  /// What to ask a Memory about the result of `sql`, which reads `dataset`.
+  Memory::Question question(std::string_view sql, const Dataset& dataset);
+  /// Whether the database keeps some of these columns of the dataset's table unique.
+  bool enforces_key(const Dataset& dataset, const std::vector<std::string_view>& columns);
+
+ private:
+  /// A warehouse's messages may quote rows that a policy hides.
+  auto discreetly(auto&& action) const;
+
+  Engine::Permit permit_;
+  Warehouse& warehouse_;
+  const Access& access_;
+  const Supervision& supervision_;
+  Interruption interruption_;
+  Lease connection_;
+};
+
+}  // namespace steelyard

@@ -1,0 +1,50 @@
+// The steelyard program.
+#include <algorithm>
+#include <cstdio>
+#include <span>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+
+namespace {
+
+using namespace steelyard;
+using namespace steelyard::cli;
+
+/// An error in the command line itself is still due in the format that it asks for.
+Format format_asked_in(std::span<char*> words) {
+  const auto asks = [](std::string_view flag, std::string_view next) { return flag == "--format" && next == "json"; };
+  const bool is_json = std::ranges::adjacent_find(words, asks) != words.end() ||
+                       std::ranges::contains(words, std::string_view("--format=json"));
+  return is_json ? Format::Json : Format::Text;
+}
+
+int run(const CommandLine& line) {
+  switch (line.command) {
+    case CommandLine::Command::Operation: return run_operation(line);
+    case CommandLine::Command::Validate: return validate(line);
+    case CommandLine::Command::Serve: return serve(line);
+  }
+  return 1;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const Format format = format_asked_in({argv, argv + argc});
+  try {
+    const std::optional<CommandLine> line = parse_command_line(argc, argv);
+    const int status = line ? run(*line) : 0;
+    if (std::fflush(stdout) != 0) {
+      std::perror("error: Can't write the output");
+      return 1;
+    }
+    return status;
+  } catch (const Error& error) {
+    show_error(error.to_json(), format);
+    return exit_status_of(error.code);
+  } catch (const std::exception& fault) {
+    std::fprintf(stderr, "error: %s\n", fault.what());
+    return 1;
+  }
+}

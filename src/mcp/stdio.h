@@ -1,0 +1,14 @@
+// MCP over standard input and output, one message on each line.
+#pragma once
+
+#include "mcp/server.h"
+
+namespace steelyard::mcp {
+
+inline constexpr std::size_t max_line_bytes = std::size_t{8} << 20;
+
+/// Returns at the end of the input, once every call that was read is answered. At most `workers` calls wait for a
+/// warehouse at once; other calls never wait behind them.
+void serve_stdio(const Server& server, const Caller& caller, int workers);
+
+}  // namespace steelyard::mcp

@@ -1,0 +1,113 @@
+#include "service/operation.h"
+
+#include <fmt/format.h>
+
+#include "base/arguments.h"
+#include "base/document.h"
+
+namespace steelyard {
+namespace {
+
+constexpr int max_mends = 8;
+
+void check_arguments(const Operation& operation, const Json& arguments) {
+  if (!arguments.is_object() && !arguments.is_null()) refuse_argument(arguments, "arguments", "an object");
+  const auto is_known = [&](const Json::Member& member) {
+    return std::ranges::contains(operation.parameters, member.key, &Parameter::name);
+  };
+  if (!std::ranges::all_of(arguments.members(), is_known)) {
+    std::string names;
+    for (const Parameter& parameter : operation.parameters) names.append(parameter.name).append(" ");
+    check_keys(arguments, names);
+  }
+  for (const Parameter& parameter : operation.parameters) {
+    if (parameter.use == Parameter::Use::Required && arguments[parameter.name].is_null()) {
+      throw Error("invalid_query", fmt::format("{} needs `{}`.", operation.name, parameter.name));
+    }
+  }
+}
+
+/// The caller's arguments with every misspelling mended, if they then pass; else null.
+Json retry_for(const Operation& operation, const Call& call, const Mend& mend) {
+  Json arguments = mended(call.arguments, mend);
+  for (int attempt = 0; attempt < max_mends && !arguments.is_null(); ++attempt) {
+    try {
+      check_arguments(operation, arguments);
+      (operation.rehearsal ? operation.rehearsal
+                           : operation.handler)({call.engine, arguments, call.caller, call.bounds});
+      return arguments;
+    } catch (const Error& next) {
+      // Any other mend changes the meaning, and the caller has not been told why.
+      arguments = std::holds_alternative<Respelling>(next.mend) ? mended(arguments, next.mend) : Json();
+    }
+  }
+  return {};
+}
+
+void fit(Json& response, const Operation& operation, std::size_t max_chars) {
+  const auto fits = [&] { return response.dump().size() <= max_chars; };
+  Json omitted;
+  for (const std::string_view part : operation.optional_parts) {
+    if (fits()) return;
+    if (!response.find(part)) continue;
+    response.erase(part);
+    omitted.push(part);
+    response.set("omitted_fields", omitted);
+  }
+  if (!fits()) {
+    throw Error("result_too_large", fmt::format("The response would be over {} characters.", max_chars),
+                "Ask for less at once.");
+  }
+}
+
+}  // namespace
+
+bool Operation::takes_query() const {
+  return std::ranges::contains(parameters, "metrics", &Parameter::name);
+}
+
+Json Operation::input_schema(bool with_unlisted) const {
+  Json properties = Json::object();
+  Json required;
+  for (const Parameter& parameter : parameters) {
+    if (parameter.use == Parameter::Use::Unlisted && !with_unlisted) continue;
+    properties.set(parameter.name, parse_json(parameter.schema).set_unless_blank("description", parameter.description));
+    if (parameter.use == Parameter::Use::Required) required.push(parameter.name);
+  }
+  return Json::object({{"type", "object"}, {"properties", std::move(properties)}})
+      .set_unless_blank("required", required);
+}
+
+const Operation* operation_named(std::string_view name) {
+  const auto found = std::ranges::find(operations(), name, &Operation::name);
+  return found == operations().end() ? nullptr : &*found;
+}
+
+Reply invoke(const Operation& operation, const Call& call) {
+  try {
+    check_arguments(operation, call.arguments);
+    Json response = operation.handler(call);
+    // Lists and rows cut themselves.
+    if (call.bounds.max_chars && operation.listing.empty()) fit(response, operation, *call.bounds.max_chars);
+    return {std::move(response)};
+  } catch (const Error& error) {
+    Json details = error.to_json();
+    Json retry = retry_for(operation, call, error.mend);
+    const bool fits =
+        !call.bounds.max_chars || details.dump().size() + retry.dump().size() + 40 < *call.bounds.max_chars;
+    if (!retry.is_null() && fits) details.set("suggested_retry", std::move(retry));
+    return {Json::object({{"error", std::move(details)}}), error.code};
+  } catch (const std::exception& fault) {
+    return refusal({"internal_error", fmt::format("Steelyard failed: {}.", fault.what())});
+  }
+}
+
+Reply refusal(const Error& error) {
+  return {Json::object({{"error", error.to_json()}}), error.code};
+}
+
+std::string_view version() {
+  return STEELYARD_VERSION;
+}
+
+}  // namespace steelyard

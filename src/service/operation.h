@@ -1,0 +1,90 @@
+// What can be asked of Steelyard. Each operation is stated once, and MCP, HTTP and the CLI are derived from it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/engine.h"
+#include "engine/session.h"
+#include "policy/caller.h"
+
+namespace steelyard {
+
+/// What bounds a response. The defaults suit a reader that has no bounds, such as a file.
+struct Bounds {
+  std::optional<std::int64_t> default_rows;
+  std::optional<std::int64_t> max_rows;
+  std::optional<std::int64_t> page_size;
+  std::optional<std::size_t> max_chars;
+
+  /// For a reader that pays for every token.
+  static constexpr Bounds for_agents() { return {500, 5'000, 100, 32'000}; }
+};
+
+struct Call {
+  const Engine& engine;
+  const Json& arguments;
+  const Caller& caller;
+  Bounds bounds;
+  Supervision supervision;
+  /// Where a result's rows go instead of into the response.
+  RowSink* rows = nullptr;
+};
+
+struct Parameter {
+  enum class Use : std::uint8_t { Optional, Required, Unlisted };
+
+  std::string_view name;
+  /// JSON Schema, as text.
+  std::string_view schema;
+  std::string_view description = {};
+  /// An unlisted one is accepted, but not worth its place in a tool's definition.
+  Use use = Use::Optional;
+};
+
+using Handler = Json (*)(const Call& call);
+
+struct Operation {
+  /// The name of its MCP tool.
+  std::string_view name;
+  /// Empty for one that is not a tool.
+  std::string_view toolset;
+  /// The words that call it on the command line, if any.
+  std::string_view command;
+  std::string_view description;
+  std::vector<Parameter> parameters;
+  Handler handler;
+  /// Set for one that touches a warehouse, and so may take long: refuses all that can be refused without doing so.
+  Handler rehearsal = nullptr;
+  /// The member of its response that is a list, to be shown as a table or cut to fit.
+  std::string_view listing = {};
+  /// Members that are left out of a response that would not fit, in that order.
+  std::vector<std::string_view> optional_parts = {};
+
+  bool touches_warehouse() const { return rehearsal != nullptr; }
+  bool takes_query() const;
+  Json input_schema(bool with_unlisted) const;
+};
+
+std::span<const Operation> operations();
+/// Null where there is none.
+const Operation* operation_named(std::string_view name);
+
+struct Reply {
+  /// The response, or {"error": ...}.
+  Json body;
+  /// Empty for a success.
+  std::string error_code;
+};
+
+/// Never throws. An error comes with a `suggested_retry` only once that has been rehearsed.
+Reply invoke(const Operation& operation, const Call& call);
+Reply refusal(const Error& error);
+
+std::string_view version();
+
+}  // namespace steelyard

@@ -1,0 +1,146 @@
+// The operation table. An agent reads these descriptions on every turn, so each word has to earn its place.
+#include "service/catalog.h"
+#include "service/operation.h"
+#include "service/queries.h"
+#include "service/validation.h"
+
+namespace steelyard {
+namespace {
+
+using enum Parameter::Use;
+
+constexpr std::string_view text = R"({"type":"string"})";
+constexpr std::string_view texts = R"({"type":"array","items":{"type":"string"}})";
+constexpr std::string_view integer = R"({"type":"integer"})";
+constexpr std::string_view boolean = R"({"type":"boolean"})";
+
+constexpr std::string_view groups = R"({"type":"array","items":{"anyOf":[{"type":"string"},{"type":"object",
+  "properties":{"field":{"type":"string"},"grain":{"type":"string"},"as":{"type":"string"}}}]}})";
+constexpr std::string_view orders = R"({"type":"array","items":{"anyOf":[{"type":"string"},{"type":"object",
+  "properties":{"key":{"type":"string"},"desc":{"type":"boolean"}}}]}})";
+constexpr std::string_view filters =
+    R"({"type":"array","items":{"type":"object","properties":{"field":{"type":"string"},
+  "op":{"type":"string"},"value":{"description":"A value, or a list"}}}})";
+constexpr std::string_view range = R"({"type":"object","properties":{"start":{"type":"string"},"end":{"type":"string"},
+  "last":{"anyOf":[{"type":"string"},{"type":"object"}]},"this":{"type":"string"},"dimension":{"type":"string"}}})";
+constexpr std::string_view object = R"({"type":"object"})";
+
+/// The query's keys, then `others`. Only one tool spells all of them out; the rest list the common ones in short.
+std::vector<Parameter> query_and(bool in_full, std::initializer_list<Parameter> others) {
+  const auto in_short = [&](std::string_view description) { return in_full ? description : ""; };
+  const Parameter::Use rare = in_full ? Optional : Unlisted;
+  std::vector<Parameter> parameters = {
+      {"metrics", texts},
+      {"group_by", groups,
+       in_short("dataset.field or metric_time; add :hour|day|week|month|quarter|year to a time field")},
+      {"where_sql", text, in_short("SQL condition on fields or metric names; no subqueries")},
+      {"time_range", in_full ? range : object,
+       in_short("start (included) and end (excluded), or last: '3 months', or this: 'month'")},
+      {"order_by", orders, "Columns; -name for descending", rare},
+      {"limit", integer, {}, rare},
+      {"context_filter", text, "SQL condition on fields, applied before any rank or share", rare},
+      {"filters", filters, "op: = != < <= > >= in not_in between like contains is_null is_not_null", rare},
+      {"time", object, "time_range, with a grain to group by", rare},
+      {"via", texts, "Relationships that settle an ambiguous path", rare},
+      {"allow_overlap", boolean, "Accept groups that share rows", rare},
+      {"now", text, "Pins relative ranges", rare},
+      {"segments", texts, {}, Unlisted},
+      {"fill", boolean, {}, Unlisted},
+      {"totals", boolean, {}, Unlisted},
+      {"timezone", text, {}, Unlisted},
+      {"params", object, {}, Unlisted},
+  };
+  parameters.append_range(others);
+  return parameters;
+}
+
+std::vector<Operation> table() {
+  return {
+      {.name = "list_metrics",
+       .toolset = "metrics",
+       .command = "list metrics",
+       .description = "Find the defined metrics. Start here.",
+       .parameters = {{"search", text, "Words in names, synonyms or descriptions"},
+                      {"limit", integer},
+                      {"offset", integer}},
+       .handler = list_metrics,
+       .listing = "metrics"},
+      {.name = "list_dimensions",
+       .toolset = "metrics",
+       .command = "list dimensions",
+       .description = "Find fields to group and filter by.",
+       .parameters = {{"metric", text, "Only fields that it can be grouped by"},
+                      {"search", text},
+                      {"limit", integer},
+                      {"offset", integer}},
+       .handler = list_dimensions,
+       .listing = "dimensions"},
+      {.name = "list_datasets",
+       .toolset = "metrics",
+       .command = "list datasets",
+       .description = "List datasets and their relationships.",
+       .parameters = {{"search", text, {}, Unlisted}, {"limit", integer, {}, Unlisted}, {"offset", integer}},
+       .handler = list_datasets,
+       .listing = "datasets"},
+      {.name = "describe_metric",
+       .toolset = "metrics",
+       .command = "describe",
+       .description = "Show a metric's definition, time field, instructions and a query to start from.",
+       .parameters = {{"name", text, {}, Required}},
+       .handler = describe_metric,
+       .optional_parts = {"examples", "definition", "description", "instructions"}},
+      {.name = "list_connections",
+       .toolset = "metrics",
+       .command = "list connections",
+       .description = "List the warehouse connections.",
+       .handler = list_connections,
+       .listing = "connections"},
+      {.name = "get_capabilities",
+       .toolset = "metrics",
+       .command = "info",
+       .description = "Show the version, model, dialects, grains, limits, and whether queries can run.",
+       .handler = get_capabilities,
+       .optional_parts = {"model"}},
+      {.name = "compile_sql",
+       .toolset = "metrics",
+       .command = "query",
+       .description = "Write a query's SQL without running it. Takes every query key of run_query.",
+       .parameters = query_and(false, {{"dialect", text}, {"connection", text}, {"pretty", boolean}}),
+       .handler = compile_sql,
+       .optional_parts = {"columns"}},
+      {.name = "explain_query",
+       .toolset = "metrics",
+       .command = "explain",
+       .description = "Say how a query is answered, and by which joins. Takes every query key of run_query.",
+       .parameters = query_and(
+           false,
+           {{"dialect", text, {}, Unlisted}, {"connection", text, {}, Unlisted}, {"pretty", boolean, {}, Unlisted}}),
+       .handler = explain_query,
+       .optional_parts = {"sql", "chosen_paths"}},
+      {.name = "run_query",
+       .toolset = "metrics",
+       .description = "Answer a question: metrics, grouped and filtered by fields. Joins are made for you.",
+       .parameters = query_and(true, {{"connection", text},
+                                      {"row_limit", integer, "500 by default, 5000 at most"},
+                                      {"dialect", text, {}, Unlisted},
+                                      {"pretty", boolean, {}, Unlisted}}),
+       .handler = run_query,
+       .rehearsal = rehearse_run_query,
+       .listing = "rows"},
+      {.name = "validate_model",
+       .toolset = "metrics",
+       .description = "Check the text of an Ossie model.",
+       .parameters = {{"model", text, "YAML or JSON", Required}},
+       .handler = validate_model,
+       .listing = "issues"},
+  };
+}
+
+}  // namespace
+
+std::span<const Operation> operations() {
+  static const std::vector<Operation> all = table();
+  return all;
+}
+
+}  // namespace steelyard
