@@ -1,0 +1,78 @@
+"""Drives the program under test from outside: as a command, and as an MCP server on stdio."""
+
+import json
+import os
+import subprocess
+from decimal import Decimal
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAM = os.environ.get("STEELYARD", str(ROOT / "build" / "steelyard"))
+ORDERS = ROOT / "examples" / "orders"
+
+
+def environment(**more):
+    """Ours, less whatever would stand in for a flag."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("STEELYARD_", "DOSI_"))}
+    return kept | {"XDG_CONFIG_HOME": str(ROOT / "build" / "no-config")} | more
+
+
+def run(*words, env=None, **options):
+    options = {"capture_output": True, "text": True, "timeout": 120} | options
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    return subprocess.run([PROGRAM, *map(str, words)], env=environment(**(env or {})), **options)
+
+
+def exact_json(text):
+    """Reads fractions as decimals, so that no digit is lost on the test's side."""
+    return json.loads(text, parse_float=Decimal)
+
+
+def run_json(*words, **options):
+    return exact_json(run(*words, "--format", "json", **options).stdout)
+
+
+class Server:
+    """`serve --mcp-stdio`. Leaving the `with` block asserts that it ends cleanly, which a sanitizer's finding fails."""
+
+    def __init__(self, *flags, env=None):
+        self.process = subprocess.Popen(
+            [PROGRAM, "serve", "--mcp-stdio", *map(str, flags)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment(**(env or {})),
+        )
+        self.last_id = 0
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, failure, *_):
+        if failure:
+            self.process.kill()
+        self.process.communicate(timeout=60)
+        assert failure or self.process.returncode == 0
+
+    def send(self, message):
+        self.process.stdin.write((message if isinstance(message, bytes) else json.dumps(message).encode()) + b"\n")
+        self.process.stdin.flush()
+
+    def receive(self):
+        line = self.process.stdout.readline()
+        assert line, "The server has exited."
+        return json.loads(line)
+
+    def request(self, method, params=None):
+        self.last_id += 1
+        self.send({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params or {}})
+        return self.receive()
+
+    def call_text(self, tool, arguments):
+        return self.request("tools/call", {"name": tool, "arguments": arguments})["result"]["content"][0]["text"]
+
+    def call(self, tool, /, **arguments):
+        return exact_json(self.call_text(tool, arguments))
+
+    def query(self, **arguments):
+        return self.call("run_query", **arguments)
