@@ -59,6 +59,7 @@ class Engine {
 
   /// Refuses with `forbidden` where execution is turned off.
   void require_execution() const;
+  int running_executions() const { return running_; }
 
   /// One of the bounded number of executions that may run at once. Whatever touches a warehouse holds one.
   class Permit {

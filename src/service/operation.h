@@ -55,6 +55,8 @@ struct Operation {
   std::string_view toolset;
   /// The words that call it on the command line, if any.
   std::string_view command;
+  /// A short name that it has under /api/v1/, beside its own.
+  std::string_view route = {};
   std::string_view description;
   std::vector<Parameter> parameters;
   Handler handler;
