@@ -13,7 +13,8 @@ bool Access::is_restricted() const {
 }
 
 const sql::Expr* Access::condition(const Policy& policy, sql::Builder& build) const {
-  const auto attribute = [&](std::string_view name) -> const Json& {
+  const auto attribute = [&](const sql::Expr& parameter) -> const Json& {
+    const std::string_view name = parameter.text;
     const Json& value = caller.attributes[name];
     if (!value.is_null()) return value;
     throw Error("policy_denied",

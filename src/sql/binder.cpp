@@ -197,6 +197,7 @@ class Binder {
   }
 
   const Expr* function(const Syntax& call, const Place& place) {
+    if (const Expr* own = scope_.own_function(call, place)) return own;
     const std::string name = to_upper(call.text);
     const bool is_vendors = !vendor_.own_functions.empty() && vendor_.own_functions.contains(" " + name + " ");
     const std::optional<Op> op = is_vendors ? std::nullopt : function_named(name);

@@ -28,6 +28,8 @@ class Scope {
   virtual const Expr* name(const Syntax& name, const Place& place) = 0;
   /// The argument of AGG(...).
   virtual const Expr* metric(const Syntax& name, const Place& place) = 0;
+  /// A call that only this scope defines, or null.
+  virtual const Expr* own_function(const Syntax& /*call*/, const Place& /*place*/) { return nullptr; }
   /// By default, there are none.
   virtual const Expr* parameter(const Syntax& parameter);
   /// Called before the arguments of an aggregate, of a window function and of a native function are bound.

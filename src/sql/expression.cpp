@@ -88,8 +88,12 @@ const Expr* Builder::column(std::string_view table, Identifier name, Type type) 
       Expr{.kind = Expr::Kind::Column, .type = type, .quoted = name.quoted, .text = name.text, .qualifier = table});
 }
 
-const Expr* Builder::parameter(std::string_view name) {
-  return arena_.make(Expr{.kind = Expr::Kind::Parameter, .text = name});
+const Expr* Builder::parameter(std::string_view name, std::uint32_t index) {
+  return arena_.make(Expr{.kind = Expr::Kind::Parameter, .reference = {.index = index}, .text = name});
+}
+
+const Expr* Builder::reference(Reference reference, Type type, Exprs arguments) {
+  return rebuild({.kind = Expr::Kind::Reference, .type = type, .reference = reference}, arguments);
 }
 
 const Expr* Builder::reference(Reference reference, Type type, const Expr* target) {

@@ -24,7 +24,7 @@ struct Identifier {
 
 /// Stands for something of the model or the query, until the planner puts SQL in its place.
 struct Reference {
-  enum class To : std::uint8_t { Field, MetricTime, Group, Measure, Metric };
+  enum class To : std::uint8_t { Field, MetricTime, Group, Measure, Metric, Derivation };
   static constexpr std::uint32_t no_role = UINT32_MAX;
 
   To to = To::Field;
@@ -46,7 +46,7 @@ struct Expr {
     TypeName,   ///< `type`, with its parameters in `text`; for an opaque type, the whole name
     Format,     ///< `text`, in the tokens of TO_CHAR
     Column,     ///< `text`, of the table whose alias is `qualifier`
-    Reference,  ///< `reference`
+    Reference,  ///< `reference`, perhaps with `arguments`
     Parameter,  ///< `text` names a value that comes with the call; see parameters.h
     Call,       ///< `op` of `arguments`
     Native,     ///< the warehouse's function `text` of `arguments`; only in the dialect `qualifier`, if there is one
@@ -106,9 +106,10 @@ class Builder {
   const Expr* type_name(Type type, std::string_view parameters = {});
   const Expr* format(std::string_view text);
   const Expr* column(std::string_view table, Identifier name, Type type = Type::Unknown);
-  const Expr* parameter(std::string_view name);
+  const Expr* parameter(std::string_view name, std::uint32_t index = 0);
   /// `target` is what the reference stands for, where that is known.
   const Expr* reference(Reference reference, Type type, const Expr* target = nullptr);
+  const Expr* reference(Reference reference, Type type, Exprs arguments);
 
   const Expr* call(Op op, Exprs arguments, bool distinct = false);
   const Expr* call(Op op, std::initializer_list<const Expr*> arguments) { return call(op, Exprs(arguments)); }

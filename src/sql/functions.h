@@ -94,6 +94,21 @@ inline constexpr auto functions = [] {
       {"ASC NULLS FIRST", Operator, 1, 1, derived, Unknown,    {"{0} NULLS FIRST", Clause}},
       {"DESC NULLS FIRST", Operator, 1, 1, derived, Unknown,   {"{0} DESC NULLS FIRST", Clause}},
       {"REGEXP_FULL_MATCH", Operator, 2, 2, Boolean, Any,      {"REGEXP_LIKE({0}, '^(' || {1} || ')$')"}},
+      {"CORR",            Operator, 2, 2, Float, Unknown},
+      {"COVAR_POP",       Operator, 2, 2, Float, Unknown},
+      {"COVAR_SAMP",      Operator, 2, 2, Float, Unknown},
+      // Between a timestamp with a zone and its reading in UTC, which has none, whatever the session's zone.
+      {"AS_UTC",          Operator, 1, 1, DateTime, Any,       {"TIMEZONE('UTC', {0})"}},
+      {"AS_ZONED",        Operator, 1, 1, Type::DateTimeTz, Any, {"TIMEZONE('UTC', {0})"}},
+      // Between a reading in UTC and one in the IANA zone {1}. Neither has a zone.
+      {"FROM_UTC",        Operator, 2, 2, DateTime, Any,       {"TIMEZONE({1}, TIMEZONE('UTC', {0}))"}},
+      {"TO_UTC",          Operator, 2, 2, DateTime, Any,       {"TIMEZONE('UTC', TIMEZONE({1}, {0}))"}},
+      // A table of {0} rows, and the number of each, from 1. It has none for a count that is NULL or less than 1.
+      // It stands first in FROM, or after CROSS JOIN, where the count may read the tables before it.
+      {"SERIES",          Operator, 1, 1, Type::Opaque, Unknown, {"GENERATE_SERIES(1, {0}) AS steps(step)"}},
+      {"STEP",            Operator, 0, 0, Integer, Unknown,    {"steps.step"}},
+      // A period's name and a time field. The planner replaces it, since it depends on the model's calendar.
+      {"BUCKET",          Operator, 2, 2, DateTime, Any},
 
       {"SUM",             Aggregate, 1, 1, derived, Unknown,   {"SUM({d}{0})"}},
       {"COUNT",           Aggregate, 1, 1, Integer, Unknown,   {"COUNT({d}{0})"}},

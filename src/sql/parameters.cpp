@@ -8,8 +8,8 @@ namespace {
 const Expr* spread(const Expr& membership, const ParameterValues& value_of, Builder& build) {
   ExprList values;
   for (const Expr* item : membership[1].arguments) {
-    if (item->kind == Expr::Kind::Parameter && value_of(item->text).is_array()) {
-      for (const Json& value : value_of(item->text).items()) values.push_back(literal_of(value, build));
+    if (item->kind == Expr::Kind::Parameter && value_of(*item).is_array()) {
+      for (const Json& value : value_of(*item).items()) values.push_back(literal_of(value, build));
     } else {
       values.push_back(with_parameters(item, value_of, build));
     }
@@ -21,7 +21,7 @@ const Expr* spread(const Expr& membership, const ParameterValues& value_of, Buil
 }  // namespace
 
 const Expr* with_parameters(const Expr* expr, const ParameterValues& value_of, Builder& build) {
-  if (expr->kind == Expr::Kind::Parameter) return literal_of(value_of(expr->text), build);
+  if (expr->kind == Expr::Kind::Parameter) return literal_of(value_of(*expr), build);
   if (expr->is("IN") || expr->is("NOT IN")) return spread(*expr, value_of, build);
   const Expr* filled =
       build.rewrite_arguments(*expr, [&](const Expr* argument) { return with_parameters(argument, value_of, build); });

@@ -10,7 +10,7 @@
 namespace steelyard::sql {
 
 /// Gives a scalar or a list of them, which must outlive the tree. Refuses by throwing.
-using ParameterValues = std::function<const Json&(std::string_view name)>;
+using ParameterValues = std::function<const Json&(const Expr& parameter)>;
 
 /// A list spreads over the IN (...) that holds its parameter, and is refused anywhere else.
 const Expr* with_parameters(const Expr* expr, const ParameterValues& value_of, Builder& build);

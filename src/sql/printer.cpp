@@ -80,6 +80,10 @@ class StatementPrinter {
   }
 
   void table(const Table& table) {
+    if (table.series) {
+      expressions_.print(*table.series);
+      return;
+    }
     const std::span<const Identifier> name = table.source.name;
     for (const Identifier& part : name) {
       if (&part != name.data()) out_ += '.';

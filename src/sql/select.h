@@ -14,11 +14,13 @@ namespace steelyard::sql {
 
 struct Select;
 
-/// A source or a subquery, under an alias. With neither, the alias names a CTE.
+/// A source or a subquery, under an alias. With neither, the alias names a CTE. Or else a `series`, with no alias.
 struct Table {
   std::string_view alias;
   Source source;
   std::unique_ptr<Select> subquery;
+  /// A call of SERIES.
+  const Expr* series = nullptr;
 };
 
 struct Join {
