@@ -24,6 +24,8 @@ int run(const CommandLine& line) {
     case CommandLine::Command::Operation: return run_operation(line);
     case CommandLine::Command::Validate: return validate(line);
     case CommandLine::Command::Serve: return serve(line);
+    case CommandLine::Command::McpSetup: return mcp_setup(line);
+    case CommandLine::Command::McpDoctor: return mcp_doctor(line);
   }
   return 1;
 }

@@ -4,10 +4,10 @@
 
 #include <CLI/CLI.hpp>
 #include <cstdlib>
-#include <ranges>
 
 #include "base/suggestions.h"
 #include "base/text.h"
+#include "mcp/server.h"
 #include "query/query.h"
 
 namespace steelyard::cli {
@@ -37,7 +37,8 @@ class Parser {
     for (const Operation& operation : operations()) {
       if (!operation.command.empty()) add_operation(operation);
     }
-    command(app_, "serve", "Serve MCP. The server flags above are its own.");
+    command(app_, "serve", "Serve MCP and the REST API. The server flags above are its own.");
+    add_mcp_commands();
   }
 
   std::optional<CommandLine> parse(int argc, char** argv) {
@@ -77,6 +78,10 @@ class Parser {
     count(app_, "--execute-timeout-secs", "Cancel a query after this long (a server's default: 60)", 1,
           [&engine](std::int64_t seconds) { engine.execute_timeout = std::chrono::seconds(seconds); });
     app_.add_flag("--disable-execute", engine.disable_execute, "Never touch a warehouse");
+    text(app_, "--api-keys", line_.serve.gate.keys_file, "The callers, with their keys and roles [STEELYARD_API_KEYS]")
+        ->type_name("FILE");
+    text(app_, "--as", line_.caller, "Ask as this caller of the keys file")->type_name("NAME");
+    text(app_, "--audit-log", line_.audit_log, "Append a JSON line for each call")->type_name("FILE");
   }
 
   // They stand on the program itself, since server flags with no command mean `serve`.
@@ -84,15 +89,71 @@ class Parser {
     ServeFlags& serve = line_.serve;
     app_.option_defaults()->group("Server flags");
     app_.add_flag("--mcp-stdio", serve.mcp_stdio, "Speak MCP on standard input and output");
-    value(app_, "--tools", "Toolsets, with commas between (metrics)", [&serve](const std::string& names) {
-      serve.toolsets.assign_range(split(names, ",") |
-                                  std::views::transform([](auto name) { return std::string(name); }));
-    });
-    count(app_, "--max-response-chars", "The most that a tool may answer (32000)", 2'000,
+    list(app_, "--tools", serve.toolsets, "Toolsets, with commas between (metrics)");
+    count(app_, "--max-response-chars", "The most that a tool may answer (32000)", mcp::min_response_chars,
           [&serve](std::int64_t chars) { serve.bounds.max_chars = chars; });
     count(app_, "--max-concurrent-executions", "How many queries may run at once (8)", 1,
           [this](std::int64_t most) { line_.engine.max_concurrent_executions = static_cast<int>(most); });
+    app_.add_flag("--no-reload", serve.no_reload, "Don't read the model and the keys again when their files change");
+    add_http_flags();
     app_.option_defaults()->group("OPTIONS");
+  }
+
+  void add_http_flags() {
+    http::ListenerOptions& listener = line_.serve.listener;
+    http::GateOptions& gate = line_.serve.gate;
+    text(app_, "--host", listener.host, "The address to listen on (127.0.0.1)");
+    count(app_, "--port", "The port to listen on (8081); 0 takes a free one", 0, [&listener](std::int64_t port) {
+      if (port > UINT16_MAX) throw CLI::ValidationError("--port must be 65535 or less");
+      listener.port = static_cast<int>(port);
+    });
+    value(app_, "--auth-token", "A key that every request needs [STEELYARD_SERVER_TOKEN]", [&gate](const auto& token) {
+      // An unset shell variable must not open the server.
+      if (trim(token).empty()) throw CLI::ValidationError("--auth-token is empty");
+      gate.token = trim(token);
+    });
+    app_.add_flag("--allow-unauthenticated", line_.serve.allow_unauthenticated, "Listen beyond loopback with no key");
+    list(app_, "--allowed-hosts", gate.allowed_hosts, "Names by which clients reach this server, or *");
+    list(app_, "--allowed-origins", gate.allowed_origins, "Other sites whose pages may call, as https://NAME, or *");
+    count(app_, "--rate-limit", "Requests a minute for each key (no limit)", 1,
+          [&gate](std::int64_t requests) { gate.rate_limit = requests; });
+    count(app_, "--threads", "Threads that read and compile (one for each core)", 1, [&listener](std::int64_t threads) {
+      listener.threads = static_cast<int>(std::min<std::int64_t>(threads, 256));
+    });
+    count(app_, "--request-timeout-secs", "How long a request may take to arrive (30)", 1,
+          [&listener](std::int64_t seconds) { listener.request_timeout = std::chrono::seconds(seconds); });
+    count(app_, "--idle-timeout-secs", "How long an unused connection stays open (75)", 1,
+          [&listener](std::int64_t seconds) { listener.idle_timeout = std::chrono::seconds(seconds); });
+  }
+
+  void add_mcp_commands() {
+    CLI::App& mcp = *command(app_, "mcp", "Connect an agent: setup, doctor or stdio.")->require_subcommand(1);
+    command(mcp, "stdio", "Serve the guided toolset on standard input and output.")->callback([this] {
+      line_.serve.mcp_stdio = true;
+      if (line_.serve.toolsets.empty()) line_.serve.toolsets = {"guided"};
+    });
+    CLI::App& doctor = *command(mcp, "doctor", "Connect as a client would, and say what is wrong.");
+    doctor.callback([this] { line_.command = CommandLine::Command::McpDoctor; });
+    CLI::App& setup = *command(mcp, "setup", "Add this server to a client's configuration.");
+    setup.callback([this] { line_.command = CommandLine::Command::McpSetup; });
+
+    ClientFlags& flags = line_.client;
+    for (CLI::App* app : {&setup, &doctor}) {
+      text(*app, "--client", flags.client, "claude-code, claude-desktop, codex, cursor, opencode or vscode")
+          ->required(app == &setup);
+      text(*app, "--config", flags.config, "The client's configuration, if not its usual one")->type_name("FILE");
+      text(*app, "--name", flags.name, "What the client calls this server (steelyard)");
+      CLI::Option* url = text(*app, "--url", flags.url, "A shared server's address");
+      text(*app, "--token-env", flags.token_env, "The environment variable that holds its key")->needs(url);
+    }
+    value(setup, "--mcp", "metrics (the default), query, architect or both", [this](const std::string& choice) {
+      std::vector<std::string>& toolsets = line_.serve.toolsets;
+      toolsets.push_back(choice == "query" || choice == "both" ? "guided" : choice);
+      if (choice == "both") toolsets.emplace_back("architect");
+    });
+    setup.add_flag("--rules", flags.rules, "Also add rules for the agent to AGENTS.md or CLAUDE.md");
+    setup.add_flag("--install", flags.install, "Write the files, given --yes too; otherwise it only previews");
+    setup.add_flag("--yes", flags.yes, "Confirm --install");
   }
 
   void add_operation(const Operation& operation) {
@@ -168,6 +229,10 @@ class Parser {
     EngineOptions& engine = line_.engine;
     if (engine.model.empty()) engine.model = from_environment("MODEL");
     if (engine.connections.empty()) engine.connections = from_environment("CONNECTIONS");
+    http::GateOptions& gate = line_.serve.gate;
+    if (gate.token.empty()) gate.token = trim(from_environment("SERVER_TOKEN"));
+    if (gate.keys_file.empty()) gate.keys_file = from_environment("API_KEYS");
+    if (line_.serve.toolsets.empty()) line_.serve.toolsets = {"metrics"};
     if (line_.command == CommandLine::Command::Serve && !engine.execute_timeout)
       engine.execute_timeout = std::chrono::seconds(60);
   }
@@ -205,6 +270,12 @@ class Parser {
 
   static void texts(CLI::App& app, std::string_view flag, std::vector<std::string>& into, std::string_view help) {
     value(app, flag, help, [&into](const std::string& given) { into.push_back(given); })->take_all();
+  }
+
+  static void list(CLI::App& app, std::string_view flag, std::vector<std::string>& into, std::string_view help) {
+    value(app, flag, help, [&into](const std::string& given) {
+      for (const std::string_view item : split(given, ",")) into.emplace_back(item);
+    })->take_all();
   }
 
   static void count(CLI::App& app, std::string_view flag, std::string_view help, std::int64_t least,

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "http/gate.h"
+#include "http/listener.h"
 #include "service/operation.h"
 
 namespace steelyard::cli {
@@ -30,12 +32,30 @@ struct QueryFlags {
 
 struct ServeFlags {
   bool mcp_stdio = false;
-  std::vector<std::string> toolsets = {"metrics"};
+  std::vector<std::string> toolsets;
   Bounds bounds = Bounds::for_agents();
+  http::ListenerOptions listener;
+  /// Its keys file serves `--as` too.
+  http::GateOptions gate;
+  bool allow_unauthenticated = false;
+  bool no_reload = false;
+};
+
+/// Those of `mcp setup` and `mcp doctor`.
+struct ClientFlags {
+  std::string client;
+  /// The server's name in the client's configuration.
+  std::string name = "steelyard";
+  std::string config;
+  std::string url;
+  std::string token_env;
+  bool install = false;
+  bool yes = false;
+  bool rules = false;
 };
 
 struct CommandLine {
-  enum class Command : std::uint8_t { Operation, Validate, Serve };
+  enum class Command : std::uint8_t { Operation, Validate, Serve, McpSetup, McpDoctor };
 
   Command command = Command::Serve;
   const Operation* operation = nullptr;
@@ -43,7 +63,11 @@ struct CommandLine {
   Json arguments = Json::object();
   QueryFlags query;
   ServeFlags serve;
+  ClientFlags client;
   EngineOptions engine;
+  /// The name of the caller, in the keys file.
+  std::string caller;
+  std::string audit_log;
   Format format = Format::Text;
 };
 

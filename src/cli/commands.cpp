@@ -9,6 +9,7 @@
 #include "cli/query_flags.h"
 #include "cli/terminal.h"
 #include "engine/model_files.h"
+#include "service/ledger.h"
 #include "service/validation.h"
 
 namespace steelyard::cli {
@@ -40,14 +41,16 @@ std::string personal_connections() {
   return access(file.c_str(), F_OK) == 0 ? file : "";
 }
 
-Reply invoke_watched(const Operation& operation, Call call, Format format) {
-  if (!operation.touches_warehouse()) return invoke(operation, call);
-  const std::unique_ptr<RowSink> writer = operation.listing == "rows" ? row_writer(format) : nullptr;
+Reply invoke_watched(const Operation& operation, Call call, const CommandLine& line) {
+  Ledger ledger(line.audit_log);
+  const Arrival arrival{.transport = "cli"};
+  if (!operation.touches_warehouse()) return ledger.invoke(operation, call, arrival);
+  const std::unique_ptr<RowSink> writer = operation.listing == "rows" ? row_writer(line.format) : nullptr;
   QueryWatch watch;
   std::optional<AfterProgress> rows;
   if (writer) call.rows = &rows.emplace(watch, *writer);
   call.supervision.cancellation = watch.cancellation();
-  return invoke(operation, call);
+  return ledger.invoke(operation, call, arrival);
 }
 
 std::string counted(std::size_t count, std::string_view noun) {
@@ -63,9 +66,7 @@ void show_verdict(const Reading& reading) {
     return;
   }
   for (const auto& model : reading.models) {
-    fmt::println("{} model '{}' has {}, {} and {}.", styled("Valid:", Style::Green, stdout), model->name,
-                 counted(model->datasets.size(), "dataset"), counted(model->relationships.size(), "relationship"),
-                 counted(model->metrics.size(), "metric"));
+    fmt::println("{} model '{}' has {}.", styled("Valid:", Style::Green, stdout), model->name, counts_of(*model));
   }
 }
 
@@ -79,8 +80,8 @@ int run_operation(const CommandLine& line) {
   EngineOptions options = line.engine;
   options.fallback_connections = personal_connections();
   const Engine engine(std::move(options));
-  const Caller caller;
-  const Reply reply = invoke_watched(operation, {engine, arguments, caller}, line.format);
+  const Caller caller = caller_named(line.caller, line.serve.gate.keys_file);
+  const Reply reply = invoke_watched(operation, {engine, arguments, caller}, line);
   if (!reply.error_code.empty()) {
     show_error(reply.body["error"], line.format);
     return exit_status_of(reply.error_code);
@@ -99,6 +100,11 @@ int validate(const CommandLine& line) {
     show_response(validation_report(reading), "issues", line.format);
   }
   return has_error(reading.issues) ? 1 : 0;
+}
+
+std::string counts_of(const Model& model) {
+  return fmt::format("{}, {} and {}", counted(model.datasets.size(), "dataset"),
+                     counted(model.relationships.size(), "relationship"), counted(model.metrics.size(), "metric"));
 }
 
 int exit_status_of(std::string_view error_code) {

@@ -8,6 +8,13 @@ namespace steelyard::cli {
 int run_operation(const CommandLine& line);
 int validate(const CommandLine& line);
 int serve(const CommandLine& line);
+int mcp_setup(const CommandLine& line);
+int mcp_doctor(const CommandLine& line);
+
+/// Refuses all that `serve` would of the model, the connections and the caller, but serves nothing.
+void rehearse_serving(const CommandLine& line);
+/// "3 datasets, 2 relationships and 5 metrics".
+std::string counts_of(const Model& model);
 
 /// 2 for bad usage, 130 after Ctrl-C, else 1.
 int exit_status_of(std::string_view error_code);

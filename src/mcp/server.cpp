@@ -8,7 +8,6 @@
 namespace steelyard::mcp {
 namespace {
 
-constexpr std::string_view version_key = "io.modelcontextprotocol/protocolVersion";
 constexpr std::string_view capabilities_key = "io.modelcontextprotocol/clientCapabilities";
 constexpr std::size_t max_batch = 100;
 constexpr int cache_milliseconds = 60'000;
@@ -44,20 +43,6 @@ Json cacheable(Json result) {
   return std::move(result.set("ttlMs", cache_milliseconds).set("cacheScope", "private"));
 }
 
-/// Whether the request is of the kind that needs no handshake. Rejects one that only half is.
-bool check_modern(std::string_view method, const Json& meta) {
-  const Json* requested = meta.find(version_key);
-  if (!requested && method != "server/discover") return false;
-  if (requested && requested->is_string() && requested->text() != revisions.front()) {
-    throw Rejection{Fault::UnsupportedVersion, "Unsupported protocol version.",
-                    Json::object({{"supported", supported_versions()}, {"requested", *requested}})};
-  }
-  if (!meta[version_key].is_string() || !meta[capabilities_key].is_object()) {
-    throw Rejection{Fault::InvalidParams, fmt::format("`_meta` needs {} and {}.", version_key, capabilities_key)};
-  }
-  return true;
-}
-
 }  // namespace
 
 Json error_response(Json id, Fault fault, std::string message, Json data) {
@@ -66,8 +51,31 @@ Json error_response(Json id, Fault fault, std::string message, Json data) {
   return Json::object({{"jsonrpc", "2.0"}, {"id", std::move(id)}, {"error", std::move(error)}});
 }
 
-Server::Server(const Engine& engine, const std::vector<std::string>& toolsets, Bounds bounds)
-    : engine_(engine), bounds_(bounds) {
+Json unsupported_version(Json id, std::string_view requested) {
+  return error_response(std::move(id), Fault::UnsupportedVersion, "Unsupported protocol version.",
+                        Json::object({{"supported", supported_versions()}, {"requested", requested}}));
+}
+
+Json missing_envelope(Json id) {
+  return error_response(std::move(id), Fault::InvalidParams,
+                        fmt::format("`_meta` needs {} and {}.", version_key, capabilities_key));
+}
+
+Json id_of(const Json& message) {
+  const Json& id = message["id"];
+  return id.is_string() || id.is_number() ? id : Json();
+}
+
+bool is_modern(const Json& message) {
+  return message["params"]["_meta"].find(version_key) || message["method"].text() == "server/discover";
+}
+
+bool lacks_envelope(const Json& message) {
+  const Json& meta = message["params"]["_meta"];
+  return is_modern(message) && (!meta[version_key].is_string() || !meta[capabilities_key].is_object());
+}
+
+void check_toolsets(const std::vector<std::string>& toolsets) {
   for (const std::string& toolset : toolsets) {
     if (!toolset.empty() && std::ranges::contains(operations(), toolset, &Operation::toolset)) continue;
     Suggestions suggestions(toolset);
@@ -76,6 +84,11 @@ Server::Server(const Engine& engine, const std::vector<std::string>& toolsets, B
     }
     throw suggestions.attach_to({"invalid_usage", fmt::format("No toolset is named '{}'.", toolset)});
   }
+}
+
+Server::Server(const Engine& engine, Ledger& ledger, const std::vector<std::string>& toolsets, Bounds bounds)
+    : engine_(engine), ledger_(ledger), bounds_(bounds) {
+  check_toolsets(toolsets);
   for (const Operation& operation : operations()) {
     if (!std::ranges::contains(toolsets, operation.toolset)) continue;
     tools_.push_back(&operation);
@@ -106,41 +119,46 @@ bool Server::may_wait(const Json& message) const {
 }
 
 Json Server::handle_one(const Json& message, const Exchange& exchange) const {
-  const Json* id = message.find("id");
-  const bool has_valid_id = id && (id->is_string() || id->is_number());
+  Json id = id_of(message);
   const Json& method = message["method"];
   const Json& params = message["params"];
   // We send no requests, so a response is to nothing.
   if (method.is_null() && (message.find("result") || message.find("error"))) return {};
-  if (message["jsonrpc"] != "2.0" || !method.is_string() || (id && !has_valid_id)) {
+  if (message["jsonrpc"] != "2.0" || !method.is_string() || (id.is_null() && message.find("id"))) {
     return error_response(
-        has_valid_id ? *id : Json(), Fault::InvalidRequest,
+        id, Fault::InvalidRequest,
         R"(A request is an object with "jsonrpc": "2.0", a `method`, and a string or number as `id`.)");
   }
-  if (!id) return {};
+  if (id.is_null()) return {};
+  if (!params.is_object() && !params.is_null()) {
+    return error_response(id, Fault::InvalidParams, "`params` must be an object.");
+  }
+  if (const Json& asked = params["_meta"][version_key]; asked.is_string() && asked.text() != revisions.front()) {
+    return unsupported_version(id, asked.text());
+  }
+  if (lacks_envelope(message)) return missing_envelope(id);
 
   try {
-    if (!params.is_object() && !params.is_null()) throw Rejection{Fault::InvalidParams, "`params` must be an object."};
-    const bool is_modern = check_modern(method.text(), params["_meta"]);
-    Json result = dispatch(method.text(), params, is_modern, exchange);
-    if (is_modern) result.set("resultType", "complete");
-    Json response = Json::object({{"jsonrpc", "2.0"}, {"id", *id}});
-    response.set("result", std::move(result));
+    const bool modern = is_modern(message);
+    Json result = dispatch(method.text(), params, modern, exchange);
+    if (modern) result.set("resultType", "complete");
+    Json response;
+    response.set("jsonrpc", "2.0").set("id", std::move(id)).set("result", std::move(result));
     return response;
   } catch (Rejection& rejection) {
-    return error_response(*id, rejection.fault, std::move(rejection.message), std::move(rejection.data));
+    return error_response(id, rejection.fault, std::move(rejection.message), std::move(rejection.data));
   }
 }
 
-Json Server::dispatch(std::string_view method, const Json& params, bool is_modern, const Exchange& exchange) const {
+Json Server::dispatch(std::string_view method, const Json& params, bool modern, const Exchange& exchange) const {
   if (method == "tools/call") return call_tool(params, exchange);
   if (method == "tools/list") {
     Json list = Json::object({{"tools", definitions_}});
-    return is_modern ? cacheable(std::move(list)) : list;
+    return modern ? cacheable(std::move(list)) : list;
   }
   if (method == "server/discover") return discover();
-  if (method == "initialize" && !is_modern) return initialize(params);
-  if (method == "ping" && !is_modern) return Json::object();
+  if (method == "initialize" && !modern) return initialize(params);
+  if (method == "ping" && !modern) return Json::object();
   throw Rejection{Fault::MethodNotFound, fmt::format("There is no method '{}'.", excerpt(method))};
 }
 
@@ -174,7 +192,10 @@ Json Server::call_tool(const Json& params, const Exchange& exchange) const {
                     fmt::format("{}: {} Nearest: {}.", error.code, error.message, join(error.candidates, ", ")),
                     error.to_json()};
   }
-  const Reply reply = invoke(*tool, {engine_, params["arguments"], exchange.caller, bounds_, exchange.supervision});
+  Bounds bounds = bounds_;
+  if (bounds.max_chars) bounds.max_chars = std::min(*bounds.max_chars, exchange.max_chars);
+  const Call call{engine_, params["arguments"], *exchange.caller, bounds, {exchange.cancellation}};
+  const Reply reply = ledger_.invoke(*tool, call, exchange.arrival);
 
   // There is no structuredContent: clients would read its long decimals as doubles.
   Json text;

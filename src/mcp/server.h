@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "service/operation.h"
+#include "service/ledger.h"
 
 namespace steelyard::mcp {
 
@@ -14,27 +14,46 @@ namespace steelyard::mcp {
 inline constexpr std::array<std::string_view, 5> revisions = {"2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26",
                                                               "2024-11-05"};
 
+inline constexpr std::string_view version_key = "io.modelcontextprotocol/protocolVersion";
+/// Less would not hold an error with its candidates.
+inline constexpr std::int64_t min_response_chars = 2'000;
+
 enum class Fault : std::int16_t {
   ParseError = -32700,
   InvalidRequest = -32600,
   MethodNotFound = -32601,
   InvalidParams = -32602,
+  HeaderMismatch = -32020,
   UnsupportedVersion = -32022,
 };
 
 Json error_response(Json id, Fault fault, std::string message, Json data = {});
+Json unsupported_version(Json id, std::string_view requested);
+Json missing_envelope(Json id);
+
+/// Null where the message has none that a response could repeat.
+Json id_of(const Json& message);
+/// Whether the message is of the kind that needs no handshake, and says so in its `_meta`.
+bool is_modern(const Json& message);
+/// Whether it is of that kind, but leaves out some of what `_meta` must then hold.
+bool lacks_envelope(const Json& message);
 
 /// What a transport knows about one message.
 struct Exchange {
-  const Caller& caller;
-  Supervision supervision;
+  std::shared_ptr<const Caller> caller;
+  Arrival arrival;
+  std::stop_token cancellation;
+  /// The client's own bound on a response. It can only lower the server's.
+  std::size_t max_chars = SIZE_MAX;
 };
+
+/// Refuses a name that no operation has as its toolset.
+void check_toolsets(const std::vector<std::string>& toolsets);
 
 /// Keeps no state between messages, and is safe to share between threads.
 class Server {
  public:
-  /// Refuses an unknown toolset.
-  Server(const Engine& engine, const std::vector<std::string>& toolsets, Bounds bounds);
+  Server(const Engine& engine, Ledger& ledger, const std::vector<std::string>& toolsets, Bounds bounds);
 
   /// The response to a message or a batch; null where none is due.
   Json handle(const Json& message, const Exchange& exchange) const;
@@ -43,7 +62,7 @@ class Server {
 
  private:
   Json handle_one(const Json& message, const Exchange& exchange) const;
-  Json dispatch(std::string_view method, const Json& params, bool is_modern, const Exchange& exchange) const;
+  Json dispatch(std::string_view method, const Json& params, bool modern, const Exchange& exchange) const;
   Json initialize(const Json& params) const;
   Json discover() const;
   Json call_tool(const Json& params, const Exchange& exchange) const;
@@ -51,6 +70,7 @@ class Server {
   std::string instructions() const;
 
   const Engine& engine_;
+  Ledger& ledger_;
   Bounds bounds_;
   std::vector<const Operation*> tools_;
   Json definitions_;
