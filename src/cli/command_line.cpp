@@ -172,6 +172,7 @@ class Parser {
       line_.command = CommandLine::Command::Operation;
       line_.operation = explain_   ? operation_named("explain_query")
                         : execute_ ? operation_named("run_query")
+                        : check_   ? operation_named("check_connections")
                                    : &operation;
     });
     if (operation.takes_query()) add_query_flags(app);
@@ -179,6 +180,7 @@ class Parser {
       app.add_flag("--execute", execute_, "Run it, and print the rows")
           ->excludes(app.add_flag("--explain", explain_, "Say how it is answered"));
     }
+    if (operation.name == "list_connections") app.add_flag("--check", check_, "Run a query on each");
     const std::vector<std::string_view> keys = split(query_keys, " ");
     for (const Parameter& parameter : operation.parameters) {
       if (!operation.takes_query() || !std::ranges::contains(keys, parameter.name))
@@ -292,6 +294,7 @@ class Parser {
   CommandLine line_;
   bool execute_ = false;
   bool explain_ = false;
+  bool check_ = false;
 };
 
 }  // namespace

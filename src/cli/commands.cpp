@@ -87,7 +87,7 @@ int run_operation(const CommandLine& line) {
     return exit_status_of(reply.error_code);
   }
   show_response(reply.body, operation.listing, line.format);
-  return 0;
+  return reply.body["ok"] == Json(false) ? 1 : 0;
 }
 
 int validate(const CommandLine& line) {

@@ -198,17 +198,6 @@ Json describe_metric(const Call& call) {
   return json;
 }
 
-Json list_connections(const Call& call) {
-  const Warehouses& warehouses = call.engine.warehouses();
-  Json connections = Json::array();
-  for (const auto& warehouse : warehouses.all()) {
-    connections.push(Json::object({{"name", warehouse->name()},
-                                   {"type", warehouse->type()},
-                                   {"default", warehouse.get() == warehouses.default_one()}}));
-  }
-  return Json::object({{"connections", std::move(connections)}});
-}
-
 Json get_capabilities(const Call& call) {
   const EngineOptions& options = call.engine.options();
   Json json = Json::object({{"version", version()}});

@@ -9,7 +9,6 @@ Json list_metrics(const Call& call);
 Json list_dimensions(const Call& call);
 Json list_datasets(const Call& call);
 Json describe_metric(const Call& call);
-Json list_connections(const Call& call);
 Json get_capabilities(const Call& call);
 
 }  // namespace steelyard

@@ -1,5 +1,6 @@
 // The operation table. An agent reads these descriptions on every turn, so each word has to earn its place.
 #include "service/catalog.h"
+#include "service/connections.h"
 #include "service/operation.h"
 #include "service/queries.h"
 #include "service/validation.h"
@@ -95,6 +96,11 @@ std::vector<Operation> table() {
        .command = "list connections",
        .description = "List the warehouse connections.",
        .handler = list_connections,
+       .listing = "connections"},
+      {.name = "check_connections",
+       .description = "Run a query on each warehouse connection, and say how it went.",
+       .handler = check_connections,
+       .rehearsal = list_connections,
        .listing = "connections"},
       {.name = "get_capabilities",
        .toolset = "metrics",

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -26,6 +27,7 @@ class ColumnSurvey {
 
   void see(std::string_view value, const Records& record) {
     if (candidates_.empty() || is_placeholder(value)) return;
+    const bool had_values = std::exchange(has_values_, true);
     for (Candidate& candidate : candidates_) {
       candidate.text.clear();
       const Type type = candidate.read(value, candidate.text);
@@ -33,7 +35,7 @@ class ColumnSurvey {
     }
     std::erase_if(candidates_, [](const Candidate& candidate) { return candidate.type == Type::String; });
     if (candidates_.empty()) {
-      if (has_values_ || std::ranges::any_of(value, is_digit)) {
+      if (had_values || std::ranges::any_of(value, is_digit)) {
         doubt_ = fmt::format("is text, because line {} holds '{}'", record.line(), excerpt(value, 40));
       }
     } else if (candidates_.size() == 2 && doubt_.empty() && candidates_[0].text != candidates_[1].text) {
@@ -42,7 +44,6 @@ class ColumnSurvey {
       doubt_ = fmt::format("has two readings: '{}' on line {} is {} or {}, and no other value settles it", value,
                            record.line(), candidates_[0].text, candidates_[1].text);
     }
-    has_values_ = true;
   }
 
   /// A column with no value at all is text.

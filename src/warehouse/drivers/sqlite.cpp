@@ -78,6 +78,9 @@ class SqliteConnection final : public Connection {
     c_.sqlite3_busy_timeout(database, 1000);
     const auto is_due = [](void* self) -> int { return static_cast<SqliteConnection*>(self)->interruption_.is_due(); };
     c_.sqlite3_progress_handler(database, 10'000, is_due, this);
+    // Opening reads nothing, and so takes any file for a database.
+    std::string_view first_read = "SELECT 1 FROM sqlite_schema";
+    prepare(first_read);
   }
 
   void run(std::string_view sql, RowSink& sink, const Interruption& interruption) override {

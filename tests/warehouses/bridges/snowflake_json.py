@@ -16,7 +16,8 @@ from starlette.routing import Route
 
 
 def text_of(value, kind: str) -> str | None:
-    if value is None:
+    # fakesnow sends a NULL timestamp as a struct of NULLs.
+    if value is None or (isinstance(value, dict) and value["epoch"] is None):
         return None
     if kind.startswith("timestamp"):
         seconds = value["epoch"] + Decimal(value["fraction"]).scaleb(-9)

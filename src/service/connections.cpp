@@ -1,0 +1,61 @@
+#include "service/connections.h"
+
+#include <chrono>
+
+#include "result/text_rows.h"
+
+namespace steelyard {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+Json card(const Warehouse& warehouse, const Warehouses& all) {
+  return Json::object(
+      {{"name", warehouse.name()}, {"type", warehouse.type()}, {"default", &warehouse == all.default_one()}});
+}
+
+/// Adds the outcome to `card`, and says whether the warehouse answered.
+bool check(Warehouse& warehouse, const Interruption& interruption, Json& card) {
+  try {
+    const Clock::time_point start = Clock::now();
+    const Lease connection = warehouse.connect(interruption);
+    TextRows one;
+    connection->run(warehouse.dialect() == "oracle" ? "SELECT 1 FROM dual" : "SELECT 1", one, interruption);
+    card.set("status", "ok")
+        .set("milliseconds", std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - start).count());
+    card.set("tables", connection->tables(interruption).size());
+  } catch (const Error& error) {
+    if (error.code == "cancelled") throw;
+    // A user who may query need not be allowed to list.
+    if (!card.find("status")) card.set("status", error.code);
+    card.set("message", error.message).set_unless_blank("hint", error.hint);
+  }
+  return card["status"].text() == "ok";
+}
+
+}  // namespace
+
+Json list_connections(const Call& call) {
+  const Warehouses& warehouses = call.engine.warehouses();
+  Json connections = Json::array();
+  for (const auto& warehouse : warehouses.all()) connections.push(card(*warehouse, warehouses));
+  return Json::object({{"connections", std::move(connections)}});
+}
+
+Json check_connections(const Call& call) {
+  const Engine::Permit permit(call.engine);
+  const Warehouses& warehouses = call.engine.warehouses();
+  // Refuses with `no_connection`.
+  if (warehouses.all().empty()) warehouses.named("");
+  const std::chrono::seconds limit = call.engine.options().execute_timeout.value_or(std::chrono::seconds(60));
+  Json connections = Json::array();
+  bool ok = true;
+  for (const auto& warehouse : warehouses.all()) {
+    Json checked = card(*warehouse, warehouses);
+    ok &= check(*warehouse, {call.supervision.cancellation, Clock::now() + limit}, checked);
+    connections.push(std::move(checked));
+  }
+  return Json::object({{"ok", ok}, {"connections", std::move(connections)}});
+}
+
+}  // namespace steelyard

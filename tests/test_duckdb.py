@@ -1,0 +1,121 @@
+"""A DuckDB file is shared and let go, and a query on any form of --db can only read the data."""
+
+import duckdb
+import pytest
+
+from program import ORDERS, Server, run_json
+from sources import connections_of, eventually, model_of, rows_of, select
+
+
+def build(path, script):
+    try:
+        with duckdb.connect(path) as database:
+            database.execute(script)
+    except duckdb.IOException:
+        return False
+    return True
+
+
+@pytest.fixture
+def database(tmp_path):
+    assert build(tmp_path / "orders.duckdb", (ORDERS / "seed.sql").read_text())
+    return tmp_path / "orders.duckdb"
+
+
+def revenue(server, **more):
+    return server.query(metrics=["revenue"], **more)
+
+
+def test_two_servers_share_a_file_and_a_writer_gets_its_turn(database):
+    flags = ("--model", ORDERS, "--db", database)
+    with Server(*flags) as one, Server(*flags) as other:
+        assert rows_of(revenue(one)) == rows_of(revenue(other)) == [[450]]
+        eventually(lambda: build(database, "UPDATE orders SET amount = 1"))
+        assert rows_of(revenue(one)) == rows_of(revenue(other)) == [[6]]
+
+
+def test_a_writers_lock_is_named_and_passes(database):
+    with Server("--model", ORDERS, "--db", database) as server:
+        with duckdb.connect(database):
+            assert "locked" in revenue(server)["error"]["message"]
+        assert rows_of(revenue(server)) == [[450]]
+
+
+def test_a_replaced_file_is_seen_at_once_and_its_keys_are_checked_again(database, tmp_path):
+    twin = "INSERT INTO customers VALUES (1, 'north', NULL)"
+    assert build(tmp_path / "next.duckdb", (ORDERS / "seed.sql").read_text() + twin)
+    with Server("--model", ORDERS, "--db", database) as server:
+        assert rows_of(revenue(server, group_by=["region"])) == [["east", 340], ["west", 110]]
+        (tmp_path / "next.duckdb").replace(database)
+        assert revenue(server, group_by=["region"])["error"]["code"] == "key_not_unique"
+
+
+def test_only_the_key_of_the_table_that_is_meant_spares_the_check(tmp_path):
+    seed = tmp_path / "seed.sql"
+    seed.write_text(
+        (ORDERS / "seed.sql").read_text() + "INSERT INTO customers VALUES (1, 'north', NULL);"
+        "CREATE SCHEMA other; CREATE TABLE other.customers (customer_id INTEGER PRIMARY KEY)"
+    )
+    with Server("--model", ORDERS, "--db", seed) as server:
+        assert revenue(server, group_by=["region"])["error"]["code"] == "key_not_unique"
+
+
+def test_a_script_reads_files_beside_it_and_is_run_again_when_edited(tmp_path):
+    (tmp_path / "a.csv").write_text("a\n1\n")
+    seed = tmp_path / "seed.sql"
+    seed.write_text("CREATE TABLE t AS FROM 'a.csv'")
+    with Server("--model", model_of(tmp_path, t=("t", "a")), "--db", seed) as server:
+        assert rows_of(server.query(group_by=["a"])) == [[1]]
+        seed.write_text("CREATE TABLE t AS SELECT nope")
+        assert "seed.sql" in server.query(group_by=["a"])["error"]["message"]
+        seed.write_text("CREATE TABLE t AS SELECT 22 AS a")
+        assert rows_of(server.query(group_by=["a"])) == [[22]]
+
+
+@pytest.mark.parametrize("form", ["file", "script", "folder"])
+def test_a_query_reads_only_the_data_and_changes_nothing(form, database, tmp_path):
+    (tmp_path / "orders.csv").write_text("amount\n1\n")
+    (tmp_path / "private.txt").write_text("not data")
+    (tmp_path / "seed.sql").write_text("CREATE SEQUENCE s; CREATE TABLE orders AS SELECT 1 AS amount")
+    assert build(database, "CREATE SEQUENCE s")
+    sources = [
+        f"SELECT content AS a FROM read_text('{tmp_path}/private.txt')",
+        f"SELECT file AS a FROM glob('{tmp_path}/*')",
+        "SELECT nextval('s') AS a",
+        "SELECT 1 AS a FROM enable_logging(storage = 'stdout')",
+        """SELECT 1 AS a FROM system.main."Enable_Profiling"()""",
+        "SELECT 1 AS a FROM query('FROM enable_' || 'logging()')",
+        f"SELECT 1 AS a FROM sqlite_scan('{tmp_path}/other.db', 't')",
+    ]
+    datasets = {f"d{i}": (source, "a") for i, source in enumerate(sources)}
+    model = model_of(tmp_path, orders=("orders", "amount"), **datasets)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    data = {"file": database, "script": tmp_path / "seed.sql", "folder": tmp_path}[form]
+    with Server("--model", model, "--db", data) as server:
+        for name, (source, _) in datasets.items():
+            assert server.query(group_by=[f"{name}.a"])["error"]["code"] == "warehouse_error", source
+        assert rows_of(server.query(group_by=["amount"]))
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_the_machines_zone_does_not_matter(tmp_path):
+    (tmp_path / "seed.sql").write_text("CREATE TABLE t AS SELECT TIMESTAMPTZ '2024-06-05 21:30:00' AS stamp")
+    source = "SELECT stamp, CAST(stamp AS DATE) AS d FROM t"
+    response = select(tmp_path, source, "stamp d", "--db", tmp_path / "seed.sql", env={"TZ": "Asia/Tokyo"})
+    assert rows_of(response) == [["2024-06-05T21:30:00Z", "2024-06-05"]]
+
+
+def test_a_profile_picks_the_schema(tmp_path):
+    assert build(tmp_path / "a.duckdb", "CREATE SCHEMA marts; CREATE TABLE marts.t AS SELECT 1 AS a")
+    connections = connections_of(tmp_path, a={"type": "duckdb", "uri": "a.duckdb", "schema": "marts"})
+    assert rows_of(select(tmp_path, "t", "a", "--connections", connections)) == [[1]]
+
+
+def test_what_is_missing_is_named(database, tmp_path):
+    assert "`source`" in select(tmp_path, "ordres", "a", "--db", database)["error"]["hint"]
+    assert "`expression`" in select(tmp_path, "orders", "amont", "--db", database)["error"]["hint"]
+    error = run_json("query", "--execute", "--model", ORDERS, "--metrics", "revenue", "--db", tmp_path / "no.duckdb")[
+        "error"
+    ]
+    assert "no.duckdb, which does not exist" in error["message"]
+    assert not (tmp_path / "no.duckdb").exists()
