@@ -3,11 +3,23 @@
 #include <fmt/format.h>
 
 #include "plan/plan.h"
+#include "policy/barrier.h"
 
 namespace steelyard {
 namespace {
 
 constexpr std::size_t max_cycles_cut = 1'000;
+
+/// `guarded` names the CTEs that apply policies.
+void raise_barriers(sql::Statement& statement, const Texts& guarded) {
+  const auto is_guarded = [&](const sql::Cte& cte) { return std::ranges::contains(guarded, cte.name); };
+  FilterRisk risk;
+  const auto is_risky = [&](const sql::Cte& cte) { return !is_guarded(cte) && risk.is_in(cte.select); };
+  if (std::ranges::none_of(statement.with, is_risky) && !risk.is_in(statement.select)) return;
+  for (sql::Cte& cte : statement.with) {
+    if (is_guarded(cte)) cte.select.limit = barrier_limit;
+  }
+}
 
 }  // namespace
 
@@ -70,6 +82,7 @@ std::string_view Tables::visible_rows(DatasetId dataset, bool as_parent) {
   if (!select.where.empty() || !select.joins.empty()) {
     for (const sql::Expr* filter : definition.filters) select.where.push_back(own.expand(0, filter));
     cte = define(context_.build.keep(fmt::format("visible_{}", definition.name)), std::move(select));
+    guarded_.push_back(cte);
   }
   // What was worked out inside a cycle lacks the restrictions of the datasets that are still open.
   if (cycles_cut_ == cuts_before || open_.empty()) visible_.push_back({dataset, as_parent, cte});
@@ -106,7 +119,9 @@ std::string_view Tables::define(std::string_view name, sql::Select select) {
 }
 
 sql::Statement Tables::finish(sql::Select select) {
-  return {std::move(ctes_), std::move(select)};
+  sql::Statement statement{std::move(ctes_), std::move(select)};
+  if (!guarded_.empty()) raise_barriers(statement, guarded_);
+  return statement;
 }
 
 }  // namespace steelyard

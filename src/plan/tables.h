@@ -44,6 +44,7 @@ class Tables {
   std::vector<sql::Cte> ctes_;
   UniqueNames names_;
   std::vector<Visible> visible_;
+  Texts guarded_;
   std::vector<DatasetId> open_;
   std::size_t cycles_cut_ = 0;
   std::vector<DatasetId> restricted_;
