@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <utility>
 
@@ -138,7 +139,12 @@ void Json::dump_to(std::string& out) const {
 }
 
 void append_json_string(std::string& out, std::string_view text) {
-  const auto needs_care = [](unsigned char c) { return c < 0x20 || c >= 0x80 || c == '"' || c == '\\'; };
+  static constexpr std::array<bool, 256> is_plain = [] {
+    std::array<bool, 256> table{};
+    for (int c = 0x20; c < 0x80; ++c) table[c] = c != '"' && c != '\\';
+    return table;
+  }();
+  const auto needs_care = [](unsigned char c) { return !is_plain[c]; };
   out += '"';
   while (true) {
     const std::size_t plain = std::ranges::find_if(text, needs_care) - text.begin();
