@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/names.h"
 #include "base/text.h"
-#include "sql/keywords.h"
 
 namespace steelyard::sql {
 namespace {
@@ -15,9 +15,34 @@ bool is_letter(char c) {
   return to_lower(c) >= 'a' && to_lower(c) <= 'z';
 }
 
+bool is_word_character(char c) {
+  return is_letter(c) || is_digit(c) || c == '_';
+}
+
 bool is_plain_word(std::string_view name) {
-  return !name.empty() && !is_digit(name[0]) &&
-         std::ranges::all_of(name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
+  return !name.empty() && is_letter(name[0]) && std::ranges::all_of(name, is_word_character);
+}
+
+/// A short, plain name that begins as `name` does.
+std::string stand_in_for(std::string_view name) {
+  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
+  for (const unsigned char byte : fold(name)) hash = (hash ^ byte) * 0x100000001b3;
+  const std::string_view start(name.begin(), std::ranges::find_if_not(name, is_word_character));
+  return fmt::format("{}_{:016x}", to_lower(start.substr(0, 40)), hash);
+}
+
+/// Of a decimal type, whose text is "(18, 2)" or "(18)".
+std::string_view scale_of(const Expr& type) {
+  const std::size_t space = type.text.find(' ');
+  return space == std::string_view::npos ? "0" : type.text.substr(space + 1, type.text.size() - space - 2);
+}
+
+std::string describe(const Expr& call, const Circumstance& only) {
+  if (only.test) return fmt::format("{} {}", call.op->name, only.words);
+  if (only.words.empty()) return call.is("SERIES") ? "a series of periods" : std::string(call.op->name);
+  if (is_digit(only.words[0])) return fmt::format("{} with {} arguments", call.op->name, call.arguments.size());
+  if (call[0].kind == Expr::Kind::Keyword) return fmt::format("{} of a {}", call.op->name, call[0].text);
+  return fmt::format("{} that gives a {}", call.op->name, name_of(call.type));
 }
 
 /// How tightly an argument must bind to stand between `before` and `after` in a pattern.
@@ -48,107 +73,50 @@ void ExpressionPrinter::print(const Expr& expr, Precedence needed) {
   if (out_.size() > max_sql_bytes) {
     throw Error("invalid_query", fmt::format("The SQL would be longer than {} MiB.", max_sql_bytes >> 20));
   }
-  const Spelling* spelling = nullptr;
-  Precedence precedence = Precedence::Atom;
-  if (expr.kind == Expr::Kind::Call) {
-    spelling = dialect_.spelling_of(expr);
-    if (!spelling && !expr.op->spelling.pattern.empty()) spelling = &expr.op->spelling;
-    if (spelling) precedence = spelling->precedence;
-  } else if (expr.kind == Expr::Kind::Literal && is_numeric(expr.type) && expr.text.starts_with('-')) {
-    precedence = Precedence::Sign;
-  }
-
-  const bool parenthesized = precedence != Precedence::Clause && precedence < needed;
-  if (parenthesized) out_ += '(';
   switch (expr.kind) {
-    case Expr::Kind::Literal: literal(expr); break;
-    case Expr::Kind::Keyword: out_ += expr.text; break;
-    case Expr::Kind::Format: format(expr.text); break;
-    case Expr::Kind::TypeName:
-      if (expr.type != Type::Opaque) out_ += dialect_.type_names[std::to_underlying(expr.type)];
-      out_ += expr.text;
-      break;
+    case Expr::Kind::Literal: return literal(expr, needed);
+    case Expr::Kind::Keyword: out_ += expr.text; return;
+    case Expr::Kind::Format: return format(expr.text);
+    case Expr::Kind::TypeName: return type_name(expr);
     case Expr::Kind::Column:
       if (!expr.qualifier.empty()) {
-        identifier({expr.qualifier});
+        local_name({expr.qualifier});
         out_ += '.';
       }
-      identifier({expr.text, expr.quoted});
-      break;
-    case Expr::Kind::Call: spelling ? fill(*spelling, expr) : plain_call(expr.op->name, expr); break;
+      return local_name({expr.text, expr.quoted});
+    case Expr::Kind::Call: return call(expr, needed);
     case Expr::Kind::Native:
       if (!expr.qualifier.empty() && expr.qualifier != dialect_.name) {
         refuse(fmt::format("{} as {} defines it", expr.text, expr.qualifier));
       }
-      plain_call(expr.text, expr);
-      break;
+      out_ += expr.text;
+      return fill({"({*})"}, expr);
     case Expr::Kind::Parameter:
     case Expr::Kind::Reference: throw Error("internal_error", "A reference reached the SQL printer.");
   }
+}
+
+void ExpressionPrinter::call(const Expr& written, Precedence needed, const Expr* window) {
+  const Expr& expr = dialect_.adapted(written, build_);
+  const Difference* difference = dialect_.difference_for(expr);
+  if (difference && difference->rewrite) {
+    const Expr* other = difference->rewrite(expr, build_);
+    return print(window ? *build_.call("OVER", {other, window}) : *other, needed);
+  }
+  if (difference && difference->spelling.pattern.empty()) refuse(describe(expr, difference->only));
+  if (expr.is("OVER")) return call(expr[0], needed, &expr[1]);
+
+  const Spelling& spelling = difference ? difference->spelling : expr.op->spelling;
+  const bool parenthesized = spelling.precedence != Precedence::Clause && spelling.precedence < needed;
+  if (parenthesized) out_ += '(';
+  if (spelling.pattern.empty()) out_ += expr.op->name;
+  fill(spelling.pattern.empty() ? Spelling{"({*})"} : spelling, expr, window);
+  if (window && !spelling.pattern.contains("{w}")) over(window);
   if (parenthesized) out_ += ')';
 }
 
-void ExpressionPrinter::identifier(Identifier name) {
-  const bool is_word = !name.quoted && is_plain_word(name.text);
-  if (is_word && !is_reserved(name.text)) {
-    out_ += name.text;
-    return;
-  }
-  // A keyword in quotes must still mean the name that it would be without them.
-  const Dialect::Case letter_case = is_word ? dialect_.unquoted_case : Dialect::Case::Kept;
-  out_ += dialect_.identifier_quote;
-  for (const char c : name.text) {
-    if (c == dialect_.identifier_quote) out_ += c;
-    out_ += letter_case == Dialect::Case::Lower ? to_lower(c) : letter_case == Dialect::Case::Upper ? to_upper(c) : c;
-  }
-  out_ += dialect_.identifier_quote;
-}
-
-void ExpressionPrinter::literal(const Expr& literal) {
-  if (is_calendar(literal.type) || literal.type == Type::Time) {
-    out_.append(literal.type == Type::Date ? "DATE " : literal.type == Type::Time ? "TIME " : "TIMESTAMP ");
-  } else if (literal.type != Type::String) {
-    out_ += literal.text;
-    return;
-  }
-  string(literal.text);
-}
-
-void ExpressionPrinter::string(std::string_view text) {
-  out_ += '\'';
-  for (const char c : text) {
-    if (c == '\'') out_ += c;
-    out_ += c;
-  }
-  out_ += '\'';
-}
-
-void ExpressionPrinter::format(std::string_view tokens) {
-  const std::string upper = to_upper(tokens);
-  std::string translated;
-  for (std::string_view rest = upper; !rest.empty();) {
-    const auto* token = std::ranges::find_if(format_tokens, [&](auto known) { return rest.starts_with(known); });
-    if (token != format_tokens.end()) {
-      translated += dialect_.formats[token - format_tokens.begin()];
-      rest.remove_prefix(token->size());
-    } else if (std::string_view(" -/:.,").contains(rest[0])) {
-      translated += rest[0];
-      rest.remove_prefix(1);
-    } else {
-      refuse(fmt::format("the format '{}', from '{}' on", excerpt(tokens), excerpt(rest)));
-    }
-  }
-  string(translated);
-}
-
-void ExpressionPrinter::plain_call(std::string_view name, const Expr& call) {
-  out_ += name;
-  fill({"({*})"}, call);
-}
-
-void ExpressionPrinter::fill(const Spelling& spelling, const Expr& call) {
+void ExpressionPrinter::fill(const Spelling& spelling, const Expr& call, const Expr* window) {
   const std::string_view pattern = spelling.pattern;
-  if (pattern.empty()) refuse(call.op->name);
   if (call.distinct && !pattern.contains("{d}") && !pattern.contains("DISTINCT")) {
     refuse(fmt::format("{} with DISTINCT", call.op->name));
   }
@@ -159,18 +127,99 @@ void ExpressionPrinter::fill(const Spelling& spelling, const Expr& call) {
     out_ += pattern.substr(done, open - done);
     done = close + 1;
     const Precedence needed = needed_between(pattern.substr(0, open), pattern.substr(done), spelling.precedence);
-    if (hole == "d") {
-      if (call.distinct) out_ += "DISTINCT ";
-    } else if (hole[0] != '*') {
-      print(call[hole[0] - '0'], needed);
-    } else {
-      for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-        if (i > 0) out_ += hole.size() > 1 ? hole.substr(1) : ", ";
-        print(call[i], needed);
-      }
+    switch (hole[0]) {
+      case 'd': out_ += call.distinct ? "DISTINCT " : ""; break;
+      case 's': out_ += scale_of(call[1]); break;
+      case 'w': over(window); break;
+      case '*':
+        for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+          if (i > 0) out_ += hole.size() > 1 ? hole.substr(1) : ", ";
+          print(call[i], needed);
+        }
+        break;
+      default: print(call[hole[0] - '0'], needed);
     }
   }
   out_ += pattern.substr(done);
+}
+
+void ExpressionPrinter::over(const Expr* window) {
+  if (!window) return;
+  out_ += " OVER (";
+  print(*window);
+  out_ += ')';
+}
+
+void ExpressionPrinter::local_name(Identifier name) {
+  if (!dialect_.names.allows || dialect_.names.allows(name.text)) return identifier(name);
+  identifier({stand_in_for(name.text)});
+}
+
+void ExpressionPrinter::identifier(Identifier name) {
+  const Dialect::Names& names = dialect_.names;
+  if (!name.quoted && is_plain_word(name.text) && !is_reserved(name.text, names.reserved)) {
+    out_ += name.text;
+    return;
+  }
+  // A word in our quotes must still mean the name that it would be without them.
+  const bool is_word = !name.quoted && std::ranges::all_of(name.text, is_word_character);
+  if (!is_word || names.unquoted_case == Dialect::Case::Kept) return quote(name.text, names.quote, names.escapes);
+  quote(names.unquoted_case == Dialect::Case::Lower ? to_lower(name.text) : to_upper(name.text), names.quote,
+        names.escapes);
+}
+
+void ExpressionPrinter::literal(const Expr& literal, Precedence needed) {
+  const auto& [name, before, after] = dialect_[literal.type];
+  const bool is_bare = literal.is_null() || literal.type == Type::Boolean || is_numeric(literal.type);
+  if (is_bare && before.empty()) {
+    const bool parenthesized = literal.text.starts_with('-') && needed > Precedence::Sign;
+    out_.append(parenthesized ? "(" : "").append(literal.text).append(parenthesized ? ")" : "");
+    return;
+  }
+  if (name.empty()) refuse(fmt::format("a {} value", name_of(literal.type)));
+  if (literal.text.empty() && dialect_.strings.empty_is_null) refuse("an empty string, which it takes for NULL");
+  out_ += before;
+  quote(literal.text, '\'', dialect_.strings.escapes);
+  out_ += after;
+}
+
+void ExpressionPrinter::type_name(const Expr& type) {
+  const std::string_view name = dialect_[type.type].name;
+  if (name.empty() && type.type != Type::Opaque) refuse(fmt::format("the type {}", name_of(type.type)));
+  out_.append(name).append(type.text);
+}
+
+void ExpressionPrinter::format(std::string_view tokens) {
+  const std::string upper = to_upper(tokens);
+  std::string translated;
+  for (std::string_view rest = upper; !rest.empty();) {
+    const auto* token = std::ranges::find_if(format_tokens, [&](auto known) { return rest.starts_with(known); });
+    if (token != format_tokens.end() && !dialect_.formats[token - format_tokens.begin()].empty()) {
+      translated += dialect_.formats[token - format_tokens.begin()];
+      rest.remove_prefix(token->size());
+    } else if (std::string_view(" -/:.,").contains(rest[0])) {
+      translated += rest[0];
+      rest.remove_prefix(1);
+    } else {
+      refuse(fmt::format("the format '{}', from '{}' on", excerpt(tokens), excerpt(rest)));
+    }
+  }
+  quote(translated, '\'', dialect_.strings.escapes);
+}
+
+void ExpressionPrinter::quote(std::string_view text, char mark, Dialect::Escapes escapes) {
+  using enum Dialect::Escapes;
+  out_ += mark;
+  for (const char c : text) {
+    // Spark puts its settings in the place of ${...}, even between quotes.
+    if (escapes == Backslash && (c == '\n' || c == '\r' || (c == '{' && out_.ends_with('$')))) {
+      out_ += c == '\n' ? R"(\n)" : c == '\r' ? R"(\r)" : R"(\173)";
+      continue;
+    }
+    if (c == mark || (c == '\\' && escapes != DoubledQuote)) out_ += escapes == Backslash ? '\\' : c;
+    out_ += c;
+  }
+  out_ += mark;
 }
 
 void ExpressionPrinter::refuse(std::string_view what) const {

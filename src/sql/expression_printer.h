@@ -18,18 +18,27 @@ class ExpressionPrinter {
 
   /// `expr` must hold no reference. It gets parentheses if it binds more loosely than `needed`.
   void print(const Expr& expr, Precedence needed = Precedence::Clause);
+  /// A part of a table's name.
   void identifier(Identifier name);
+  /// The name of a column, or an alias. One that the warehouse would not take is replaced, the same way each time.
+  void local_name(Identifier name);
 
  private:
-  void literal(const Expr& literal);
-  void string(std::string_view text);
+  /// `window` holds the clauses of the OVER that follows the call.
+  void call(const Expr& written, Precedence needed, const Expr* window = nullptr);
+  void fill(const Spelling& spelling, const Expr& call, const Expr* window = nullptr);
+  void over(const Expr* window);
+  void literal(const Expr& literal, Precedence needed);
+  void type_name(const Expr& type);
   void format(std::string_view tokens);
-  void plain_call(std::string_view name, const Expr& call);
-  void fill(const Spelling& spelling, const Expr& call);
+  void quote(std::string_view text, char mark, Dialect::Escapes escapes);
   [[noreturn]] void refuse(std::string_view what) const;
 
   const Dialect& dialect_;
   std::string& out_;
+  /// For what the dialect rewrites.
+  Arena arena_;
+  Builder build_{arena_};
 };
 
 }  // namespace steelyard::sql

@@ -1,11 +1,23 @@
-// The words that some warehouse does not take as a bare name.
+// The words that warehouses do not take as a bare name.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 namespace steelyard::sql {
 
-/// One list serves every dialect, since quotes that were not needed do no harm.
-bool is_reserved(std::string_view word);
+/// Each list adds to the common one, and may be too long, since quotes that were not needed do no harm.
+enum class Keywords : std::uint8_t {
+  Common,
+  Sqlite,
+  Redshift,
+  MySql,
+  Oracle,
+  Others,
+  /// For a warehouse that reserves hundreds of words, and more with each release.
+  EveryWord,
+};
+
+bool is_reserved(std::string_view word, Keywords keywords);
 
 }  // namespace steelyard::sql

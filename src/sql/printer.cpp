@@ -8,25 +8,102 @@ namespace {
 class StatementPrinter {
  public:
   StatementPrinter(const Dialect& dialect, Layout layout, std::string& out)
-      : expressions_(dialect, out), pretty_(layout == Layout::Pretty), out_(out) {}
+      : expressions_(dialect, out),
+        names_(dialect.names),
+        clauses_(dialect.clauses),
+        pretty_(layout == Layout::Pretty),
+        out_(out) {}
 
   void statement(const Statement& statement) {
+    ctes_ = statement.with;
     for (const Cte& cte : statement.with) {
       out_ += &cte == statement.with.data() ? "WITH " : ", ";
-      expressions_.identifier({cte.name});
+      expressions_.local_name({cte.name});
       out_ += " AS ";
       subquery(cte.select);
     }
     if (!statement.with.empty()) new_line();
     select(statement.select);
+    if (!clauses_.settings.empty()) clause(clauses_.settings);
   }
 
  private:
   void select(const Select& select) {
+    if (select.order_by.empty() || clauses_.sorts_by_aliases) {
+      rows(select);
+    } else {
+      out_ += "SELECT * FROM ";
+      parenthesized([&] { rows(select); });
+      out_.append(clauses_.before_table_alias).append("unsorted");
+    }
+    for (std::size_t i = 0; i < select.order_by.size(); ++i) {
+      i == 0 ? clause("ORDER BY ") : append(", ");
+      expressions_.print(*select.order_by[i]);
+    }
+    if (!select.limit) return;
+    clause(clauses_.before_limit);
+    out_.append(std::to_string(*select.limit)).append(clauses_.after_limit);
+  }
+
+  void rows(const Select& select) {
+    branch(select, select.union_all);
+    for (const Select& next : select.union_all) {
+      clause("UNION ALL");
+      new_line();
+      rows(next);
+    }
+  }
+
+  /// One SELECT of a union, with `later` ones to follow.
+  void branch(const Select& select, std::span<const Select> later = {}) {
     out_ += select.distinct ? "SELECT DISTINCT" : "SELECT";
-    columns(select);
+    columns(select, later);
+    from(select);
+    conditions("WHERE ", select.where);
+    for (std::size_t i = 0; i < select.grouped_columns; ++i) {
+      i == 0 ? clause("GROUP BY ") : append(", ");
+      clauses_.groups_by_position ? append(std::to_string(i + 1)) : expressions_.print(*select.columns[i].value);
+    }
+    conditions("HAVING ", select.having);
+  }
+
+  void columns(const Select& select, std::span<const Select> later) {
+    ++depth_;
+    if (select.star) {
+      new_line();
+      expressions_.local_name({select.from.alias});
+      out_ += ".*";
+    }
+    for (std::size_t i = 0; i < select.columns.size(); ++i) {
+      if (select.star || i > 0) out_ += ',';
+      new_line();
+      const auto& [value, name] = select.columns[i];
+      value->is_null() ? null_column(i, later) : expressions_.print(*value);
+      const bool has_name = value->kind == Expr::Kind::Column && value->text == name && !value->quoted;
+      if (has_name && clauses_.drops_qualifiers) continue;
+      out_ += " AS ";
+      expressions_.local_name({name});
+    }
+    --depth_;
+  }
+
+  /// We may not know the column's type, so a NULL that needs one gets it by reading no row of a select that has it.
+  void null_column(std::size_t index, std::span<const Select> later) {
+    const auto typed = std::ranges::find_if(
+        later, [&](const Select& next) { return !next.star && !next.columns[index].value->is_null(); });
+    if (clauses_.types_unions_as_a_whole || typed == later.begin() || typed == later.end()) return append("NULL");
+    out_ += "(SELECT ";
+    expressions_.local_name({typed->columns[index].name});
+    out_ += " FROM ";
+    parenthesized([&] { branch(*typed); });
+    out_.append(clauses_.before_table_alias).append("typed WHERE 1 = 0)");
+  }
+
+  void from(const Select& select) {
+    const bool reads_table = !select.from.alias.empty() || select.from.series;
+    if (!reads_table && clauses_.one_row_table.empty()) return;
     clause("FROM ");
-    table(select.from);
+    reads_table ? table(select.from) : append(clauses_.one_row_table);
     for (const Join& join : select.joins) {
       clause(join.kind == Join::Kind::Left ? "LEFT JOIN " : join.kind == Join::Kind::Inner ? "JOIN " : "CROSS JOIN ");
       table(join.table);
@@ -35,41 +112,6 @@ class StatementPrinter {
         expressions_.print(*join.on[i], Precedence::And);
       }
     }
-    conditions("WHERE ", select.where);
-    for (std::size_t i = 1; i <= select.grouped_columns; ++i) {
-      i == 1 ? clause("GROUP BY ") : append(", ");
-      out_ += std::to_string(i);
-    }
-    conditions("HAVING ", select.having);
-    for (const Select& next : select.union_all) {
-      clause("UNION ALL");
-      new_line();
-      this->select(next);
-    }
-    for (std::size_t i = 0; i < select.order_by.size(); ++i) {
-      i == 0 ? clause("ORDER BY ") : append(", ");
-      expressions_.print(*select.order_by[i]);
-    }
-    if (select.limit) clause("LIMIT " + std::to_string(*select.limit));
-  }
-
-  void columns(const Select& select) {
-    ++depth_;
-    if (select.star) {
-      new_line();
-      expressions_.identifier({select.from.alias});
-      out_ += ".*";
-    }
-    for (const Output& column : select.columns) {
-      if (select.star || &column != select.columns.data()) out_ += ',';
-      new_line();
-      expressions_.print(*column.value);
-      const Expr& value = *column.value;
-      if (value.kind == Expr::Kind::Column && value.text == column.name && !value.quoted) continue;
-      out_ += " AS ";
-      expressions_.identifier({column.name});
-    }
-    --depth_;
   }
 
   void conditions(std::string_view keyword, Exprs terms) {
@@ -85,22 +127,28 @@ class StatementPrinter {
       return;
     }
     const std::span<const Identifier> name = table.source.name;
+    const bool is_cte = name.size() == 1 && std::ranges::contains(ctes_, name[0].text, &Cte::name);
     for (const Identifier& part : name) {
       if (&part != name.data()) out_ += '.';
-      expressions_.identifier(part);
+      is_cte ? expressions_.local_name(part) : expressions_.identifier(part);
     }
-    if (name.size() == 1 && name[0] == Identifier{table.alias}) return;
+    const bool is_own_alias = name.size() == 1 && name[0] == Identifier{table.alias};
+    if (is_own_alias && (!names_.allows || names_.allows(table.alias))) return;
     if (table.subquery) subquery(*table.subquery);
     if (!table.source.query.empty()) out_.append("(").append(table.source.query).append(")");
-    if (table.subquery || !name.empty() || !table.source.query.empty()) out_ += " AS ";
-    expressions_.identifier({table.alias});
+    if (table.subquery || !name.empty() || !table.source.query.empty()) out_ += clauses_.before_table_alias;
+    expressions_.local_name({table.alias});
   }
 
   void subquery(const Select& inner) {
+    parenthesized([&] { select(inner); });
+  }
+
+  void parenthesized(auto&& print_inside) {
     out_ += '(';
     ++depth_;
     if (pretty_) new_line();
-    select(inner);
+    print_inside();
     --depth_;
     if (pretty_) new_line();
     out_ += ')';
@@ -119,6 +167,9 @@ class StatementPrinter {
   }
 
   ExpressionPrinter expressions_;
+  const Dialect::Names& names_;
+  const Dialect::Clauses& clauses_;
+  std::span<const Cte> ctes_;
   bool pretty_;
   std::string& out_;
   std::size_t depth_ = 0;

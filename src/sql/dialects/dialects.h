@@ -2,9 +2,42 @@
 #pragma once
 
 #include "sql/dialect.h"
+#include "sql/rewrites.h"
 
 namespace steelyard::sql {
 
+/// The formats of MySQL's DATE_FORMAT, which others took up.
+inline constexpr decltype(Dialect::formats) percent_formats = {"%Y", "%y", "%M", "%b", "%m", "%W", "%d", "%a",
+                                                               "%H", "%h", "%h", "%i", "%S", "%p", "%p"};
+
+/// SERIES, for a warehouse like PostgreSQL with no lateral join. Past 100,000 steps, it fails by dividing by zero.
+inline constexpr Spelling series_from_digits = {
+    "(WITH digits AS (SELECT 0 AS d UNION ALL SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3 UNION ALL SELECT 4 "
+    "UNION ALL SELECT 5 UNION ALL SELECT 6 UNION ALL SELECT 7 UNION ALL SELECT 8 UNION ALL SELECT 9) "
+    "SELECT 1 + a.d + 10 * b.d + 100 * c.d + 1000 * e.d + 10000 * f.d AS step "
+    "FROM digits a, digits b, digits c, digits e, digits f) AS steps "
+    "JOIN (SELECT 1 AS one) AS one_row ON steps.step <= {0} / CASE WHEN {0} > 100000 THEN 0 ELSE 1 END"};
+
+/// What most warehouses need, and where most dialects start.
+Dialect common();
+
+Dialect bigquery();
+Dialect clickhouse();
+Dialect databricks();
+Dialect doris();
 Dialect duckdb();
+Dialect dws();
+Dialect gaussdb();
+Dialect hologres();
+Dialect mysql();
+Dialect oracle();
+Dialect postgres();
+Dialect redshift();
+Dialect snowflake();
+Dialect spark();
+Dialect sqlite();
+Dialect starrocks();
+Dialect tidb();
+Dialect trino();
 
 }  // namespace steelyard::sql

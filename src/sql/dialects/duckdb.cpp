@@ -1,3 +1,4 @@
+// DuckDB, whose behaviour is the meaning of the language wherever this file is silent.
 #include "sql/dialects/dialects.h"
 
 namespace steelyard::sql {
