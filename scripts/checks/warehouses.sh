@@ -2,8 +2,9 @@
 #
 #   ./check warehouses [ENGINE...] [PYTEST_OPTION...]   with no engine named, all of them
 #   ./check warehouses --serve ENGINE...                keeps them running, for work by hand
-serve=false
-[ "${1:-}" = --serve ] && serve=true && shift
+#   ./check warehouses --bench postgres mysql           times Steelyard beside their own clients
+mode=test
+[[ ${1:-} =~ ^--(serve|bench)$ ]] && mode=${1#--} && shift
 engines=()
 while [ $# -gt 0 ] && [[ $1 =~ ^[a-z]+$ ]]; do engines+=("$1") && shift; done
 [ ${#engines[@]} -gt 0 ] || read -ra engines < <(python tests/warehouses/engines.py list)
@@ -13,6 +14,7 @@ for engine in "${engines[@]}"; do
   [ ! -e "$file" ] || export "STEELYARD_HOME_OF_$engine=$(set -e; use_environment "$file"; echo "$environment")"
 done
 
-$serve && exec python tests/warehouses/engines.py serve "${engines[@]}"
+[ "$mode" = serve ] && exec python tests/warehouses/engines.py serve "${engines[@]}"
 (build build steelyard)
+[ "$mode" = bench ] && exec python bench/warehouses.py "${engines[@]}"
 STEELYARD_WAREHOUSES=${engines[*]} pytest -q tests/warehouses "$@"

@@ -123,40 +123,43 @@ std::int64_t ArrowColumn::microseconds(std::int64_t row) const {
   return unit == 'n' ? count / 1000 - (count % 1000 < 0) : static_cast<std::int64_t>(count * factor);
 }
 
-void ArrowColumn::append_number(std::int64_t row, std::string& out) const {
-  switch (*schema->format) {
-    case 'f': return append_float(out, at<float>(row));
-    case 'g': return append_float(out, at<double>(row));
-    case 'L': return append_decimal(out, at<std::uint64_t>(row));
-    case 'd': {
-      const auto [scale, bits] = DecimalLayout(schema->format);
-      return append_decimal(out,
-                            bits == 32   ? at<std::int32_t>(row)
-                            : bits == 64 ? at<std::int64_t>(row)
-                                         : at<__int128>(row),
-                            scale);
-    }
-    default: return append_decimal(out, integer(row));
+void ArrowColumn::append_value(std::int64_t row, Type type, std::string& out) const {
+  const char kind = *schema->format;
+  if (type == Type::Boolean) {
+    out += bit_at(array->buffers[1], array->offset + row) ? "true" : "false";
+  } else if (type == Type::Date) {
+    append_date(out, microseconds(row) / microseconds_per_day);
+  } else if (type == Type::Time) {
+    append_time(out, microseconds(row));
+  } else if (is_calendar(type)) {
+    append_timestamp(out, microseconds(row), type);
+  } else if (kind == 'f') {
+    append_float(out, at<float>(row));
+  } else if (kind == 'g') {
+    append_float(out, at<double>(row));
+  } else if (kind == 'd') {
+    const auto [scale, bits] = DecimalLayout(schema->format);
+    append_decimal(out,
+                   bits == 32   ? at<std::int32_t>(row)
+                   : bits == 64 ? at<std::int64_t>(row)
+                                : at<__int128>(row),
+                   scale);
+  } else {
+    append_decimal(out, kind == 'L' ? __int128{at<std::uint64_t>(row)} : integer(row));
   }
 }
 
 void ArrowColumn::read(std::int64_t row, Type type, TextCells& cells, std::size_t index) const {
-  if (is_null(row)) return cells.set_null(index);
-  if (schema->dictionary)
-    return ArrowColumn{schema->dictionary, array->dictionary}.read(integer(row), type, cells, index);
-  if (std::string_view("uUv").contains(*schema->format) && type != Type::Opaque)
-    return cells.set(index, type, bytes(row));
-  switch (type) {
-    case Type::Boolean:
-      return cells.set(index, type, bit_at(array->buffers[1], array->offset + row) ? "true" : "false");
-    case Type::Opaque: return cells.set_bytes(index, bytes(row));
-    case Type::Date:
-      return cells.write(index, type,
-                         [&](std::string& out) { append_date(out, microseconds(row) / microseconds_per_day); });
-    case Type::Time: return cells.write(index, type, [&](std::string& out) { append_time(out, microseconds(row)); });
-    case Type::DateTime:
-    case Type::DateTimeTz: return cells.set_timestamp(index, type, microseconds(row));
-    default: return cells.write(index, type, [&](std::string& out) { append_number(row, out); });
+  if (is_null(row)) {
+    cells.set_null(index);
+  } else if (schema->dictionary) {
+    ArrowColumn{schema->dictionary, array->dictionary}.read(integer(row), type, cells, index);
+  } else if (type == Type::Opaque) {
+    cells.set_bytes(index, bytes(row));
+  } else if (std::string_view("uUv").contains(*schema->format)) {
+    cells.set(index, type, bytes(row));
+  } else {
+    cells.write(index, type, [&](std::string& out) { append_value(row, type, out); });
   }
 }
 

@@ -35,7 +35,7 @@ struct ArrowColumn {
   T at(std::int64_t row) const;
   std::int64_t integer(std::int64_t row) const;
   std::int64_t microseconds(std::int64_t row) const;
-  void append_number(std::int64_t row, std::string& out) const;
+  void append_value(std::int64_t row, Type type, std::string& out) const;
 };
 
 }  // namespace steelyard

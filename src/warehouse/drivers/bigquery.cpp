@@ -42,11 +42,12 @@ Json unwrapped(Json value) {
 void decode(TextCells& cells, std::size_t index, Type type, const Json& value) {
   const std::string& text = value.text();
   std::int64_t microseconds = 0;
-  if (type != Type::DateTimeTz ||
-      std::from_chars(text.data(), text.data() + text.size(), microseconds).ptr != text.data() + text.size()) {
-    return JsonRows::decode_text(cells, index, type, value);
+  const char* end = text.data() + text.size();
+  if (type == Type::DateTimeTz && std::from_chars(text.data(), end, microseconds).ptr == end) {
+    cells.set_timestamp(index, type, microseconds);
+  } else {
+    JsonRows::decode_text(cells, index, type, value);
   }
-  cells.set_timestamp(index, type, microseconds);
 }
 
 /// A service account's key file, or the one that `gcloud auth application-default login` writes.

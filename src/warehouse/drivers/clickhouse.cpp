@@ -105,9 +105,13 @@ class LineReader {
   }
 
   void set_cell(std::size_t index, Type type, std::string_view field) {
-    if (field == "\\N") return cells_.set_null(index);
-    if (type != Type::String || !field.contains('\\')) return cells_.set(index, type, field);
-    cells_.write(index, type, [&](std::string& out) { unescape(field, out); });
+    if (field == "\\N") {
+      cells_.set_null(index);
+    } else if (type == Type::String && field.contains('\\')) {
+      cells_.write(index, type, [&](std::string& out) { unescape(field, out); });
+    } else {
+      cells_.set(index, type, field);
+    }
   }
 
   RowSink& sink_;

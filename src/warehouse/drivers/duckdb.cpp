@@ -73,7 +73,8 @@ class Snapshot {
   void run(std::string_view sql, RowSink& sink, const Interruption& interruption) {
     for (std::set<std::string> supplied;;) {
       try {
-        return select(sql, sink, interruption);
+        select(sql, sink, interruption);
+        return;
       } catch (Error& error) {
         if (!folder_) throw;
         const std::string table = folder_->supply(error, interruption);
@@ -89,6 +90,7 @@ class Snapshot {
     const std::scoped_lock lock(keys_mutex_);
     if (!keys_) keys_ = read_keys();
     std::vector<std::string> name;
+    name.reserve(table.parts.size());
     for (const TableName::Part& part : table.parts) name.push_back(to_lower(part.text));
     const auto found = keys_->find(name);
     return found == keys_->end() ? Keys() : found->second;

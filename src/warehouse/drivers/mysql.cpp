@@ -121,7 +121,7 @@ class Link {
 
   MYSQL* handle() const { return handle_.get(); }
 
-  void send(std::string_view sql) {
+  void send(std::string_view sql) const {
     if (c_.mysql_real_query(handle(), sql.data(), sql.size()) != 0) throw failure();
   }
 
@@ -200,6 +200,8 @@ class MySqlConnection final : public Connection {
 
   std::vector<std::vector<std::string>> enforced_keys(const TableName& table) override {
     if (!is_mysql_ && profile_.type() != "tidb") return {};
+    const Interruption limit = within(10s);
+    const Watchdog watchdog(limit, [this] { abandon(); });
     std::vector<std::vector<std::string>> key_columns;
     for (const auto& index : rows_of("SHOW INDEX FROM " + sql_table(table, mysql_naming))) {
       const bool is_unique = index.at(1) == "0";

@@ -256,9 +256,9 @@ class PostgresConnection final : public Connection {
   /// False if the sink had enough before the rows ended.
   bool deliver(RowSink& sink, const Interruption& interruption) {
     Result chunk = checked(next_result(interruption));
-    std::vector<Column> columns;
-    for (int i = 0; i < c_.PQnfields(chunk.get()); ++i) {
-      columns.push_back({c_.PQfname(chunk.get(), i), type_of(c_.PQftype(chunk.get(), i))});
+    std::vector<Column> columns(c_.PQnfields(chunk.get()));
+    for (int i = 0; i < std::ssize(columns); ++i) {
+      columns[i] = {c_.PQfname(chunk.get(), i), type_of(c_.PQftype(chunk.get(), i))};
     }
     sink.begin(columns);
     for (TextCells cells(columns.size()); chunk; chunk = checked(next_result(interruption))) {

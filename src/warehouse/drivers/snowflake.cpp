@@ -52,15 +52,14 @@ std::int64_t millionths(std::string_view text) {
 
 /// A date comes as days, and a time or a timestamp as seconds.
 void decode(TextCells& cells, std::size_t index, Type type, const Json& value) {
-  switch (type) {
-    case Type::Date:
-      return cells.write(index, type,
-                         [&](std::string& out) { append_date(out, millionths(value.text()) / 1'000'000); });
-    case Type::Time:
-      return cells.write(index, type, [&](std::string& out) { append_time(out, millionths(value.text())); });
-    case Type::DateTime:
-    case Type::DateTimeTz: return cells.set_timestamp(index, type, millionths(value.text()));
-    default: return JsonRows::decode_text(cells, index, type, value);
+  if (type == Type::Date) {
+    cells.write(index, type, [&](std::string& out) { append_date(out, millionths(value.text()) / 1'000'000); });
+  } else if (type == Type::Time) {
+    cells.write(index, type, [&](std::string& out) { append_time(out, millionths(value.text())); });
+  } else if (is_calendar(type)) {
+    cells.set_timestamp(index, type, millionths(value.text()));
+  } else {
+    JsonRows::decode_text(cells, index, type, value);
   }
 }
 

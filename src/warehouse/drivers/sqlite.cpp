@@ -160,21 +160,21 @@ class SqliteConnection final : public Connection {
     const auto bytes_at = [&](const void* start) {
       return std::string_view(static_cast<const char*>(start), c_.sqlite3_column_bytes(statement, i));
     };
-    switch (c_.sqlite3_column_type(statement, i)) {
-      case SQLITE_INTEGER: {
-        const std::int64_t value = c_.sqlite3_column_int64(statement, i);
-        if (declared == Type::Boolean) return cells.set(i, declared, value ? "true" : "false");
-        return cells.write(i, Type::Integer, [&](std::string& out) { append_decimal(out, value); });
-      }
-      case SQLITE_FLOAT:
-        return cells.write(i, Type::Float,
-                           [&](std::string& out) { append_float(out, c_.sqlite3_column_double(statement, i)); });
-      case SQLITE_TEXT: {
-        const Type type = is_calendar(declared) || declared == Type::Time ? declared : Type::String;
-        return cells.set(i, type, bytes_at(c_.sqlite3_column_text(statement, i)));
-      }
-      case SQLITE_BLOB: return cells.set_bytes(i, bytes_at(c_.sqlite3_column_blob(statement, i)));
-      default: return cells.set_null(i);
+    const int kind = c_.sqlite3_column_type(statement, i);
+    if (kind == SQLITE_INTEGER && declared == Type::Boolean) {
+      cells.set(i, declared, c_.sqlite3_column_int64(statement, i) ? "true" : "false");
+    } else if (kind == SQLITE_INTEGER) {
+      cells.write(i, Type::Integer,
+                  [&](std::string& out) { append_decimal(out, c_.sqlite3_column_int64(statement, i)); });
+    } else if (kind == SQLITE_FLOAT) {
+      cells.write(i, Type::Float, [&](std::string& out) { append_float(out, c_.sqlite3_column_double(statement, i)); });
+    } else if (kind == SQLITE_TEXT) {
+      const Type type = is_calendar(declared) || declared == Type::Time ? declared : Type::String;
+      cells.set(i, type, bytes_at(c_.sqlite3_column_text(statement, i)));
+    } else if (kind == SQLITE_BLOB) {
+      cells.set_bytes(i, bytes_at(c_.sqlite3_column_blob(statement, i)));
+    } else {
+      cells.set_null(i);
     }
   }
 

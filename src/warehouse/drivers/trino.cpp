@@ -32,23 +32,27 @@ Type type_of(std::string_view name) {
 }
 
 /// A timestamp comes in the zone that it was stored with: `2024-01-31 13:05:00.000 Europe/Berlin`, or `... +01:00`.
-void decode(TextCells& cells, std::size_t index, Type type, const Json& value) {
-  if (type != Type::DateTimeTz || value.text().ends_with(" UTC"))
-    return JsonRows::decode_text(cells, index, type, value);
+/// Nothing for an unknown zone, and for the hour that a zone has twice.
+std::optional<Moment> instant_of(const std::string& text) {
   namespace chrono = std::chrono;
-  const std::string local = value.text().substr(0, value.text().rfind(' '));
-  const std::string zone(trim(std::string_view(value.text()).substr(local.size())));
+  const std::string local = text.substr(0, text.rfind(' '));
+  const std::string zone(trim(std::string_view(text).substr(local.size())));
   const bool is_offset = zone.starts_with('+') || zone.starts_with('-');
+  const std::optional<Moment> moment = Moment::parse(is_offset ? local + zone : local);
+  if (!moment || is_offset || zone == "UTC") return moment;
   try {
-    std::int64_t microseconds = Moment::parse(is_offset ? local + zone : local).value().microseconds;
-    if (!is_offset) {
-      const chrono::local_time<chrono::microseconds> reading{chrono::microseconds(microseconds)};
-      microseconds = chrono::locate_zone(zone)->to_sys(reading).time_since_epoch().count();
-    }
-    cells.set_timestamp(index, type, microseconds);
-  } catch (const std::exception&) {
-    // An unknown zone, or the hour that a zone has twice.
-    cells.set(index, Type::String, value.text());
+    const chrono::local_time<chrono::microseconds> reading{chrono::microseconds(moment->microseconds)};
+    return Moment{chrono::locate_zone(zone)->to_sys(reading).time_since_epoch().count()};
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+}
+
+void decode(TextCells& cells, std::size_t index, Type type, const Json& value) {
+  if (const std::optional<Moment> instant = type == Type::DateTimeTz ? instant_of(value.text()) : std::nullopt) {
+    cells.set_timestamp(index, type, instant->microseconds);
+  } else {
+    JsonRows::decode_text(cells, index, type, value);
   }
 }
 

@@ -44,6 +44,7 @@ Cause cause_of(std::string_view said) {
 
 void deliver(Result& result, std::span<const Column> columns, RowSink& sink, const Interruption& interruption) {
   std::vector<VectorReader> readers;
+  readers.reserve(columns.size());
   for (Index i = 0; i < columns.size(); ++i) {
     readers.emplace_back(Owned(api().destroy_type, api().result_type(&result.raw, i)), columns[i].type);
   }
@@ -51,7 +52,8 @@ void deliver(Result& result, std::span<const Column> columns, RowSink& sink, con
   for (;;) {
     interruption.check();
     const Owned chunk(api().destroy_chunk, api().fetch_chunk(result.raw));
-    if (!chunk) return result.check();
+    result.check();
+    if (!chunk) return;
     for (Index i = 0; i < columns.size(); ++i) readers[i].point_at(api().chunk_vector(chunk, i));
     for (Index row = 0, rows = api().chunk_size(chunk); row < rows; ++row) {
       for (Index i = 0; i < columns.size(); ++i) cells[i] = readers[i].read(row);

@@ -44,8 +44,11 @@ Type type_by_prefix(std::string_view name, std::initializer_list<std::pair<std::
 }
 
 void JsonRows::decode_text(TextCells& cells, std::size_t index, Type type, const Json& value) {
-  if (value.is_scalar()) return cells.set(index, type, value.text());
-  cells.write(index, Type::Opaque, [&](std::string& out) { value.dump_to(out); });
+  if (value.is_scalar()) {
+    cells.set(index, type, value.text());
+  } else {
+    cells.write(index, Type::Opaque, [&](std::string& out) { value.dump_to(out); });
+  }
 }
 
 JsonRows::JsonRows(std::vector<Column> columns, RowSink& sink, Decoder decode)
