@@ -78,6 +78,14 @@ void check_arity(const Syntax& call, std::size_t given, std::size_t least, std::
   refuse(call, fmt::format("has {} argument{}, but {} takes {}", given, given == 1 ? "" : "s", call.text, wanted));
 }
 
+/// POSITION(a IN b) and TRIM(a FROM b) mean the same everywhere, whatever the order of a vendor's own arguments.
+bool is_standard_form(const Syntax& call) {
+  if (call.arguments.size() < 2) return false;
+  const char* first_ends = call.arguments[0]->written.end();
+  const char* second_begins = call.arguments[1]->written.begin();
+  return second_begins < first_ends || !std::string_view(first_ends, second_begins).contains(',');
+}
+
 class Binder {
  public:
   Binder(Scope& scope, Builder& build, const Vendor& vendor) : scope_(scope), build_(build), vendor_(vendor) {}
@@ -154,6 +162,7 @@ class Binder {
   /// Null where the plain call means the right thing.
   const Expr* meaning(Op op, Exprs arguments, const Syntax& at) {
     if (op == "+" || op == "-") return date_arithmetic(op, arguments);
+    if ((op == "LIKE" || op == "ILIKE") && vendor_.like_escapes) return like_with_backslash(op, arguments);
     if (op == "/") return build_.divide(arguments[0], arguments[1]);
     if (op == "%") return build_.call(op, {arguments[0], build_.null_if_zero(arguments[1])});
     if (op == "DATE_TRUNC") return build_.truncate(arguments[0]->text, as_time(arguments[1]));
@@ -169,6 +178,12 @@ class Binder {
       return build_.number(build_.keep(fmt::format("-{}", arguments[0]->text)));
     }
     return nullptr;
+  }
+
+  const Expr* like_with_backslash(Op op, Exprs operands) {
+    if (operands[1]->kind == Expr::Kind::Literal && !operands[1]->text.contains('\\')) return nullptr;
+    const auto cased = [&](const Expr* text) { return op == "ILIKE" ? build_.call("LOWER", {text}) : text; };
+    return build_.call("LIKE ESCAPE", {cased(operands[0]), cased(operands[1]), build_.string("\\")});
   }
 
   const Expr* as_time(const Expr* value) {
@@ -199,7 +214,8 @@ class Binder {
   const Expr* function(const Syntax& call, const Place& place) {
     if (const Expr* own = scope_.own_function(call, place)) return own;
     const std::string name = to_upper(call.text);
-    const bool is_vendors = !vendor_.own_functions.empty() && vendor_.own_functions.contains(" " + name + " ");
+    const bool is_vendors = means_otherwise_to_vendor(name, call);
+    if (is_vendors && name == "EXTRACT") return vendors_extract(call, place);
     const std::optional<Op> op = is_vendors ? std::nullopt : function_named(name);
     if (op && (*op)->role == Role::Aggregate) return measure(*op, call, place);
     if (op && (*op)->role == Role::Window) refuse(call, "needs an OVER (...) clause");
@@ -223,6 +239,22 @@ class Binder {
     if (name != "AGG") return shorthand->expand(build_, bind_all(call.arguments, place));
     if (first.kind != Syntax::Kind::Name) refuse(call, "must name a metric, as in AGG(orders.revenue)");
     return scope_.metric(first, place);
+  }
+
+  bool means_otherwise_to_vendor(std::string_view name, const Syntax& call) const {
+    if (vendor_.own_functions.empty()) return false;
+    if ((name == "EXTRACT" || name == "DATE_PART") && call.arguments.size() == 2) {
+      return vendor_.owns("EXTRACT", date_part_named(call.arguments[0]->text));
+    }
+    return vendor_.owns(name, std::to_string(call.arguments.size())) && !is_standard_form(call);
+  }
+
+  const Expr* vendors_extract(const Syntax& call, const Place& place) {
+    scope_.admit_native(call);
+    // The part is as it was written, and is one of the names that we know.
+    const Expr* inside = build_.call(
+        "CLAUSES", {build_.keyword(call.arguments[0]->text), build_.keyword("FROM"), bind(*call.arguments[1], place)});
+    return build_.native("EXTRACT", {&inside, 1}, vendor_.dialect);
   }
 
   const Expr* native(const Syntax& call, Place place, bool is_vendors) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 
 #include "base/names.h"
 
@@ -9,40 +10,69 @@ namespace steelyard::sql {
 namespace {
 
 constexpr Vendor like_postgres(std::string_view dialect) {
-  return {.dialect = dialect, .own_functions = " CONCAT GREATEST LEAST LOG REGEXP_REPLACE TO_TIMESTAMP "};
+  return {.dialect = dialect,
+          .like_escapes = true,
+          .own_functions =
+              " CONCAT EXTRACT/epoch EXTRACT/millisecond EXTRACT/second GREATEST LEAST LOG/1 REGEXP_REPLACE TO_CHAR "
+              "TO_TIMESTAMP/1 "};
 }
 
-constexpr Vendor like_mysql(std::string_view dialect) {
-  return {dialect, true, true, " DATEDIFF DAYOFWEEK LENGTH LOG REGEXP_LIKE REGEXP_REPLACE WEEK "};
+/// Those whose strings take either quote, and backslashes.
+constexpr Vendor like_c(std::string_view dialect, std::string_view own_functions) {
+  return {.dialect = dialect,
+          .double_quotes_make_strings = true,
+          .backslash_escapes = true,
+          .like_escapes = true,
+          .own_functions = own_functions};
 }
 
-constexpr Vendor like_spark(std::string_view dialect) {
-  return {dialect, true, true,
-          " DATEDIFF DAYOFWEEK GREATEST LEAST LOG LTRIM REGEXP_EXTRACT REGEXP_REPLACE RTRIM TO_CHAR TRIM TRUNC "};
-}
+constexpr std::string_view mysql_functions =
+    " DATEDIFF DAYOFWEEK EXTRACT/week LENGTH LOG/1 REGEXP_EXTRACT REGEXP_LIKE REGEXP_REPLACE SPLIT_PART WEEK ";
+
+constexpr std::string_view spark_functions =
+    " DATEADD/2 DATEDIFF DAYOFWEEK EXTRACT/dayofweek EXTRACT/second GREATEST LEAST LOG/1 LTRIM/2 REGEXP_EXTRACT "
+    "REGEXP_REPLACE RTRIM/2 TO_CHAR TO_DATE/2 TO_TIMESTAMP/2 TRIM/2 TRUNC ";
 
 constexpr std::array vendors = {
-    Vendor{"snowflake", false, true, " TO_TIMESTAMP ", true},
-    Vendor{"bigquery", true, true, " DATE_TRUNC LOG REGEXP_EXTRACT "},
-    Vendor{"clickhouse", false, true, " DAYOFWEEK GREATEST LEAST LENGTH LOG POSITION ROUND "},
-    Vendor{"trino", false, false, " CONTAINS REGEXP_REPLACE TO_CHAR "},
-    Vendor{"oracle", false, false, " CONCAT TRUNC "},
-    Vendor{"sqlite", false, false, " CONCAT LOG "},
-    Vendor{"duckdb", false, false, " CONCAT GREATEST LEAST LOG REGEXP_EXTRACT REGEXP_REPLACE TO_TIMESTAMP "},
+    Vendor{.dialect = "snowflake",
+           .backslash_escapes = true,
+           .regexp_like_matches_whole_text = true,
+           .own_functions = " TO_CHAR/2 TO_TIMESTAMP/1 "},
+    Vendor{.dialect = "clickhouse",
+           .backslash_escapes = true,
+           .like_escapes = true,
+           .own_functions =
+               " DAYOFWEEK GREATEST LEAST LEFT LENGTH LOG LOWER POSITION REGEXP_EXTRACT RIGHT ROUND SUBSTR "
+               "SUBSTRING UPPER WEEK "},
+    Vendor{.dialect = "redshift",
+           .backslash_escapes = true,
+           .like_escapes = true,
+           .own_functions = " GREATEST LEAST LOG/1 TO_CHAR TRUNC/1 "},
+    Vendor{.dialect = "trino", .own_functions = " CONTAINS EXTRACT/dayofweek REGEXP_REPLACE SPLIT_PART TO_CHAR "},
+    Vendor{.dialect = "oracle", .own_functions = " CONCAT EXTRACT/second TO_CHAR TRUNC "},
+    Vendor{.dialect = "sqlite", .own_functions = " CONCAT LOG/1 "},
+    Vendor{.dialect = "duckdb",
+           .own_functions = " CONCAT EXTRACT/epoch EXTRACT/millisecond GREATEST LEAST LOG/1 REGEXP_EXTRACT "
+                            "REGEXP_REPLACE TO_TIMESTAMP/1 "},
     like_postgres("postgres"),
-    like_postgres("redshift"),
     like_postgres("hologres"),
     like_postgres("gaussdb"),
     like_postgres("dws"),
-    like_mysql("mysql"),
-    like_mysql("tidb"),
-    like_mysql("starrocks"),
-    like_mysql("doris"),
-    like_spark("spark"),
-    like_spark("databricks"),
+    like_c("bigquery", " DATE_TRUNC EXTRACT/dayofweek EXTRACT/week LOG REGEXP_EXTRACT "),
+    like_c("mysql", mysql_functions),
+    like_c("tidb", mysql_functions),
+    like_c("starrocks", mysql_functions),
+    like_c("doris", mysql_functions),
+    like_c("spark", spark_functions),
+    like_c("databricks", spark_functions),
 };
 
 }  // namespace
+
+bool Vendor::owns(std::string_view upper_case_name, std::string_view form) const {
+  const std::string entry = " " + std::string(upper_case_name);
+  return own_functions.contains(entry + " ") || own_functions.contains(entry + "/" + std::string(form) + " ");
+}
 
 Vendor vendor_named(std::string_view name) {
   if (same_name(name, "postgresql")) name = "postgres";

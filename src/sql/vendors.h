@@ -11,9 +11,15 @@ struct Vendor {
   std::string_view dialect;
   bool double_quotes_make_strings = false;
   bool backslash_escapes = false;
-  /// Functions that share a name with ours but not a meaning, each between spaces. They run on that vendor alone.
-  std::string_view own_functions;
+  /// Whether a backslash escapes in a LIKE that has no ESCAPE.
+  bool like_escapes = false;
   bool regexp_like_matches_whole_text = false;
+  /// Functions that share a name with ours but not a meaning, each between spaces. They run on that vendor alone.
+  /// LOG/1 is LOG with one argument, and EXTRACT/week is EXTRACT of that part.
+  std::string_view own_functions;
+
+  /// `form` is the number of arguments, or the date part.
+  bool owns(std::string_view upper_case_name, std::string_view form) const;
 };
 
 /// `name` is an Ossie dialect name, such as SNOWFLAKE, and must outlive the result.

@@ -1,0 +1,39 @@
+"""An expression that is written in one vendor's SQL keeps the meaning that it has there."""
+
+import json
+
+import pytest
+
+from program import Server
+
+REFUSED = "unsupported_by_dialect"
+
+
+@pytest.mark.parametrize(
+    ("vendor", "expression", "value"),
+    [
+        ("POSTGRES", r"'a_b' LIKE 'a\_b'", True),
+        ("TRINO", r"'a_b' LIKE 'a\_b'", False),
+        ("BIGQUERY", r""""it's" LIKE 'it\'s' """, True),
+        ("SNOWFLAKE", "REGEXP_LIKE('abc', 'b')", False),
+        ("POSTGRES", "LOG(2, 8)", 3),
+        ("POSTGRES", "LOG(100)", REFUSED),
+        ("MYSQL", "DAYOFWEEK(DATE '2024-01-07')", REFUSED),
+        ("BIGQUERY", "EXTRACT(DAYOFWEEK FROM DATE '2024-01-07')", REFUSED),
+        ("BIGQUERY", "EXTRACT(DAY FROM DATE '2024-01-07')", 7),
+        ("DUCKDB", "EXTRACT(millisecond FROM TIMESTAMP '2024-01-07 00:00:01.5')", 1500),
+        ("DUCKDB", "CONCAT('a', NULL)", "a"),
+        ("DATABRICKS", "TO_DATE('2024', 'yyyy')", REFUSED),
+        ("DATABRICKS", "TRIM(LEADING 'a' FROM 'abc')", "bc"),
+        ("CLICKHOUSE", "POSITION('b' IN 'abc')", 2),
+        ("CLICKHOUSE", "POSITION('abc', 'b')", REFUSED),
+    ],
+)
+def test_on_duckdb(vendor, expression, value, tmp_path):
+    field = {"name": "it", "expression": {"dialects": [{"dialect": vendor, "expression": expression}]}}
+    model = {"name": "vendor", "datasets": [{"name": "one", "source": "SELECT 1", "fields": [field]}]}
+    (tmp_path / "model.json").write_text(json.dumps(model))
+    (tmp_path / "seed.sql").write_text("SELECT 1")
+    with Server("--model", tmp_path / "model.json", "--db", tmp_path / "seed.sql") as server:
+        response = server.query(group_by=["it"])
+    assert (response["error"]["code"] if "error" in response else response["rows"][0][0]) == value
