@@ -6,11 +6,25 @@ namespace steelyard::sql {
 namespace {
 
 /// 0.1 is a double here, and would make one of a decimal.
+const Expr* exact(const Expr* value, Builder& build) {
+  if (!is_literal(*value) || value->type != Type::Decimal) return value;
+  const Expr* scale = build.integer(std::ssize(value->text.substr(value->text.find('.') + 1)));
+  return build.native("toDecimal128", {{build.string(value->text), scale}}, {});
+}
+
 const Expr* exact_literals(const Expr& call, Builder& build) {
-  return build.rewrite_arguments(call, [&](const Expr* operand) {
-    if (!is_literal(*operand) || operand->type != Type::Decimal) return operand;
-    const Expr* scale = build.integer(std::ssize(operand->text.substr(operand->text.find('.') + 1)));
-    return build.native("toDecimal128", {{build.string(operand->text), scale}}, {});
+  return build.rewrite_arguments(call, [&](const Expr* operand) { return exact(operand, build); });
+}
+
+/// A decimal and a double have no common type.
+const Expr* one_kind_of_number(const Expr& call, Builder& build) {
+  const auto convert = [&](const Expr* value) {
+    if (call.type == Type::Decimal) return exact(value, build);
+    return call.type == Type::Float && value->type == Type::Decimal ? build.cast(value, Type::Float) : value;
+  };
+  return build.rewrite_arguments(call, [&](const Expr* part) {
+    if (!part->is("WHEN") && !part->is("ELSE")) return call.is("CASE") ? part : convert(part);
+    return with_argument(*part, part->arguments.size() - 1, convert(part->arguments.back()), build);
   });
 }
 
@@ -37,9 +51,10 @@ Dialect clickhouse() {
   dialect.names = {.quote = '`', .reserved = Keywords::Others};
   dialect.names.escapes = dialect.strings.escapes = Dialect::Escapes::DoubledQuoteAndBackslash;
   dialect.clauses.drops_qualifiers = false;
-  // By default, an outer join fills in zeros, and a date before 1970 wraps around.
+  // By default, an outer join fills in zeros, mixed types make a variant, and a date before 1970 wraps around.
   dialect.clauses.settings =
-      "SETTINGS join_use_nulls = 1, enable_extended_results_for_datetime_functions = 1, session_timezone = 'UTC'";
+      "SETTINGS join_use_nulls = 1, use_variant_as_common_type = 0, "
+      "enable_extended_results_for_datetime_functions = 1, session_timezone = 'UTC'";
   dialect[Type::Boolean] = {"Bool"};
   dialect[Type::Integer] = {"Int64"};
   dialect[Type::Decimal] = {"Decimal"};
@@ -53,6 +68,8 @@ Dialect clickhouse() {
   dialect.adapts(double_backslashes, {"LIKE"});
   dialect.adapts(escape_with_backslash, {"LIKE ESCAPE"});
   dialect.adapts(exact_literals, {"+", "-", "*", "%", "ROUND", "TRUNC"});
+  dialect.adapts(one_kind_of_number, {"CASE", "COALESCE", "GREATEST", "LEAST"});
+  dialect.adapts(make_nullable, {"LAG", "LEAD", "NTH_VALUE"});
   dialect.differs({
       {"IS DISTINCT FROM", {"NOT ifNull({0} = {1}, {0} IS NULL AND {1} IS NULL)", Not}},
       {"IS NOT DISTINCT FROM", {"ifNull({0} = {1}, {0} IS NULL AND {1} IS NULL)"}},
@@ -60,8 +77,11 @@ Dialect clickhouse() {
       {"NOT IN", compare_with_each, may_list_null},
       {"LIKE ESCAPE", {"{0} LIKE {1}", Comparison}},
       {"LIKE ESCAPE", refused, with_computed_option},
-      // Its own casts drop digits, where ours round.
+      // It gets the remainder of two decimals wrong unless their scales are the same.
+      {"%", {"({0} + 0 * {1}) % ({1} + 0 * {0})", Product}},
+      {"%", {"{0} % {1}", Product}, "Integer"},
       {"CAST", {"CAST({0} AS Nullable({1}))"}},
+      // Its own casts drop digits, where ours round.
       {"CAST", {"toInt64(round(toDecimal128({0}, 1)))"}, "Integer"},
       {"CAST", {"CAST(round(toDecimal256({0}, {s} + 1), {s}) AS Nullable({1}))"}, "Decimal"},
       {"CAST", spell_out_boolean, boolean_to_text},
@@ -110,7 +130,7 @@ Dialect clickhouse() {
       {"DATE_TRUNC", {"toMonday({1})"}, "week"},
       {"DATEDIFF", {"dateDiff('day', toDate32({1}), toDate32({2}))"}, "day"},
       {"TO_DATE", {"toDate32(parseDateTime64({*}))"}},
-      {"TO_TIMESTAMP", {"parseDateTime64({*})"}},
+      {"TO_TIMESTAMP", {"toDateTime64(toString(parseDateTime64({*})), 6)"}},
       {"TO_CHAR", {"formatDateTime({*})"}},
       // Only text has no zone.
       {"AS_UTC", {"toDateTime64(toString({0}, 'UTC'), 6)"}},
@@ -146,7 +166,6 @@ Dialect clickhouse() {
       {"GREATEST", {"CASE WHEN {* IS NULL OR } IS NULL THEN NULL ELSE GREATEST({*}) END"}},
       {"LEAST", {"CASE WHEN {* IS NULL OR } IS NULL THEN NULL ELSE LEAST({*}) END"}},
   });
-  dialect.adapts(make_nullable, {"LAG", "LEAD", "NTH_VALUE"});
   dialect.refuses({"TRIM", "LTRIM", "RTRIM"}, beyond_ascii);
   return dialect;
 }

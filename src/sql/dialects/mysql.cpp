@@ -18,6 +18,20 @@ const Expr* match_exactly(const Expr& call, Builder& build) {
                        build);
 }
 
+/// NULLIF, GREATEST and LEAST evaluate an argument twice. Where MySQL knows that there is only one row, a window's
+/// aggregate then counts that row twice.
+constexpr Circumstance of_window("of a window function", [](const Expr& call) { return call.has_window; });
+
+const Expr* extreme_by_cases(const Expr& call, Builder& build) {
+  const Expr* best = &call[0];
+  for (const Expr* next : call.arguments.subspan(1)) {
+    const Expr* wins = build.call(call.is("GREATEST") ? Op(">") : Op("<"), {next, best});
+    best =
+        build.call("CASE", {build.call("WHEN", {wins, next}), build.call("WHEN", {build.call("NOT", {wins}), best})});
+  }
+  return best;
+}
+
 /// CONVERT_TZ gives NULL for a zone that is not in the server's tables. This makes it an error that says so.
 const Expr* require_zone(const Expr& call, Builder& build) {
   const Expr* trial = build.native("CONVERT_TZ", {{build.string("2000-01-01"), build.string("+00:00"), &call[1]}}, {});
@@ -103,8 +117,13 @@ Dialect mysql() {
       {"ROUND", {"TRUNCATE(2 * {0}, 0) - TRUNCATE({0}, 0)", Sum}},
       {"ROUND", {"ROUND(TRUNCATE(2 * {0}, {1}) - TRUNCATE({0}, {1}), {1})"}, "2"},
       {"ROUND", {"ROUND({*})"}, "Integer Decimal"},
+      // PI() shows only seven digits.
+      {"PI", {"ACOS(-1)"}},
       {"TRUNC", {"TRUNCATE({0}, 0)"}},
       {"TRUNC", {"TRUNCATE({*})"}, "2"},
+      {"NULLIF", {"CASE WHEN {0} = {1} THEN NULL ELSE {0} END"}, of_window},
+      {"GREATEST", extreme_by_cases, of_window},
+      {"LEAST", extreme_by_cases, of_window},
   });
   dialect.adapts(require_zone, {"FROM_UTC", "TO_UTC"});
   dialect.refuses({"TRY_CAST", "MEDIAN", "PERCENTILE_CONT", "PERCENTILE_DISC", "APPROX_PERCENTILE", "CORR", "COVAR_POP",

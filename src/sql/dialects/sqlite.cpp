@@ -80,7 +80,7 @@ Dialect sqlite() {
       {"%", {"{0} % {1}", Product}, "Integer"},
       {"CAST", {"CAST({0} AS REAL) <> 0", Comparison}, "Boolean"},
       {"CAST", {"CAST({0} AS INTEGER) + CAST(2 * ({0} - CAST({0} AS INTEGER)) AS INTEGER)", Sum}, "Integer"},
-      {"CAST", {"ROUND({0}, {s})"}, "Decimal"},
+      {"CAST", {"ROUND({0} * 1.0000000000000004, {s})"}, "Decimal"},
       {"CAST", {"DATE({0})"}, "Date"},
       {"CAST", {"REPLACE(TIME({0}, 'subsec'), '.000', '')"}, "Time"},
       {"CAST", {"REPLACE(DATETIME({0}, 'subsec'), '.000', '')"}, "DateTime DateTimeTz"},
@@ -90,6 +90,11 @@ Dialect sqlite() {
        {"JSON_EACH(IIF({0} > 0, '[' || REPLACE(HEX(ZEROBLOB({0} - 1)), '00', '0,') || '0]', '[]')) AS steps"}},
       {"STEP", {"steps.key + 1", Sum}},
 
+      // Fifteen digits of a sum of decimals are certain, and the rest are noise.
+      {"SUM",
+       {"IIF(TYPEOF(SUM({d}{0}){w}) = 'real' AND TOTAL(ABS({0})){w} > 1e-15, "
+        "ROUND(SUM({d}{0}){w}, 14 - FLOOR(LOG10(TOTAL(ABS({0})){w}))), SUM({d}{0}){w})"}},
+      {"SUM", {"SUM({d}{0})"}, "Integer Float"},
       {"AVG", {"AVG({d}{0})"}},
       {"PERCENTILE_CONT", {"PERCENTILE_CONT({*})"}},
       {"APPROX_COUNT_DISTINCT", {"COUNT(DISTINCT {0})"}},
@@ -121,11 +126,9 @@ Dialect sqlite() {
 
       // It takes a negative number of places for none.
       {"ROUND", {"ROUND({0} * POWER(10, {1})) / POWER(10, {1})", Product}, "2"},
-      {"ROUND", {"ROUND({*})"}, to_some_places},
-      // The product has noise in its last digits: 0.29 * 100 is less than 29.
-      {"TRUNC",
-       {"TRUNC(CAST(FORMAT('%.15g', {0} * POWER(10, {1})) AS REAL) + 0 * {0} * {1}) / POWER(10, {1})", Product},
-       "2"},
+      // A decimal may be stored just short of itself, as 1.005 and 0.29 are. The factor makes up for that.
+      {"ROUND", {"ROUND({0} * 1.0000000000000004, {1})"}, to_some_places},
+      {"TRUNC", {"TRUNC({0} * 1.0000000000000004 * POWER(10, {1})) / POWER(10, {1})", Product}, "2"},
       {"GREATEST", {"MAX({*})"}},
       {"LEAST", {"MIN({*})"}},
   });
