@@ -19,6 +19,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zoneinfo
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -65,6 +66,10 @@ class Engine:
         self.home = Path(os.environ.get(f"STEELYARD_HOME_OF_{self.name}", "/not-installed"))
         self.process: subprocess.Popen | None = None
 
+    @property
+    def dialect(self) -> str:
+        return self.profile().get("dialect", self.name)
+
     def profile(self) -> dict:
         raise NotImplementedError
 
@@ -105,7 +110,8 @@ class Engine:
             for pattern, replacement in self.respellings:
                 pieces[index] = re.sub(pattern, replacement, pieces[index])
         if self.has_backslash_escapes:
-            pieces[1::2] = ["'" + text[1:-1].replace("\\", "\\\\").replace("''", "\\'") + "'" for text in pieces[1::2]]
+            for plain, escaped in ("\\", "\\\\"), ("''", "\\'"), ("\n", "\\n"), ("\r", "\\r"):
+                pieces[1::2] = ["'" + text[1:-1].replace(plain, escaped) + "'" for text in pieces[1::2]]
         return "".join(pieces)
 
     def spawn(self, command: list, **options) -> None:
@@ -203,6 +209,8 @@ class MySql(Engine):
         (r"\bTIMESTAMP WITH TIME ZONE\b", "TIMESTAMP(6)"),
     )
     quote = "`"
+    # It knows no named zones until they are loaded. These are the ones that the cases use.
+    zones = ("UTC", "America/New_York", "America/Los_Angeles", "Asia/Kolkata", "Asia/Tokyo", "Europe/Berlin")
     has_backslash_escapes = True
 
     def profile(self):
@@ -223,6 +231,10 @@ class MySql(Engine):
             "CREATE DATABASE analytics COLLATE utf8mb4_0900_bin;\n"
             f"CREATE USER analyst IDENTIFIED BY '{PASSWORD}';\nGRANT ALL ON *.* TO analyst;\n"
         )
+        with (self.folder / "setup.sql").open("a") as setup:
+            setup.write("USE mysql;\n")
+            for zone in self.zones:
+                setup.write(call([self.home / "bin/mysql_tzinfo_to_sql", Path(zoneinfo.TZPATH[0], zone), zone]))
         call([*self.server(), "--initialize-insecure", f"--init-file={self.folder}/setup.sql"])
 
     def start(self):
@@ -343,6 +355,10 @@ class Spark(WebEngine):
         login = {"warehouse": "local", "password": PASSWORD}
         return {"type": "databricks", "dialect": self.name, "host": HOST, "port": self.port} | login
 
+    def respell(self, statement):
+        # Otherwise it puts a setting there.
+        return super().respell(statement).replace("${", "$\\{")
+
     def start(self):
         # Its catalog is in memory, and refuses to create a table whose files are left over.
         shutil.rmtree(self.folder / "spark-warehouse", ignore_errors=True)
@@ -383,8 +399,35 @@ class Snowflake(WebEngine):
                 raise RuntimeError(answer["message"])
 
 
+class BigQuery(WebEngine):
+    name = "bigquery"
+    respellings = (
+        (r"\bTIMESTAMP\b(?! WITH)", "DATETIME"),
+        (r" WITH TIME ZONE\b| PRECISION\b| PRIMARY KEY\b| NOT NULL\b", ""),
+        (r"\bVARCHAR\b(\(\d+\))?", "STRING"),
+        (r"\bDECIMAL\(\d+, ?\d+\)", "NUMERIC"),
+        (r"\b(INTEGER|BIGINT)\b", "INT64"),
+        (r"\bDOUBLE\b", "FLOAT64"),
+        (r"\bBOOLEAN\b", "BOOL"),
+    )
+    quote = "`"
+    has_backslash_escapes = True
+
+    def profile(self):
+        return {"type": "bigquery", "host": HOST, "port": self.port, "project": "local", "token": PASSWORD}
+
+    def start(self):
+        self.spawn_bridge("bigquery.py")
+
+    def execute(self, statements):
+        for statement in statements:
+            job = {"jobReference": {"jobId": "load"}, "configuration": {"query": {"query": statement}}}
+            self.request("/bigquery/v2/projects/local/jobs", json.dumps(job))
+
+
 ENGINES = {
-    engine.name: engine for engine in (Sqlite, Postgres, MySql, Adbc, ClickHouse, Snowflake, Trino, Spark, Databricks)
+    engine.name: engine
+    for engine in (Sqlite, Postgres, MySql, Adbc, ClickHouse, Snowflake, BigQuery, Trino, Spark, Databricks)
 }
 
 

@@ -1,0 +1,8 @@
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python 3.13.*
+  - pip
+  - pip:
+      - zetasql==0.1.5

@@ -1,0 +1,23 @@
+"""Every case of tests/cases/, on each live engine."""
+
+import re
+
+import pytest
+
+from case_files import all_files
+from program import Server
+
+
+@pytest.mark.parametrize("file", all_files(), ids=lambda file: file.name)
+def test_cases(engine, file, tmp_path):
+    tables = re.findall(r'CREATE TABLE ("[^"]+"|\S+)', file.data)
+    engine.load("".join(f"DROP TABLE IF EXISTS {table};" for table in tables) + file.data)
+    faults = []
+    with Server("--model", file.write_model(tmp_path), "--connections", engine.connections) as server:
+        for case in file.cases:
+            try:
+                case.check(server, engine.dialect)
+            except AssertionError as fault:
+                faults.append(f"{case.name}: {fault}"[:700])
+    if faults:
+        pytest.fail("\n".join(faults), pytrace=False)
