@@ -10,6 +10,13 @@ ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = os.environ.get("STEELYARD", str(ROOT / "build" / "steelyard"))
 ORDERS = ROOT / "examples" / "orders"
 
+# A model whose metric would take hours.
+ENDLESS = """\
+name: endless
+datasets: [{name: numbers, source: FROM range(1000000000000), fields: [{name: n, expression: range}]}]
+metrics: [{name: total, expression: SUM(n % 7)}]
+"""
+
 
 def environment(**more):
     """Ours, less whatever would stand in for a flag."""

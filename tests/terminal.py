@@ -1,0 +1,54 @@
+"""Runs the program on a pseudo-terminal."""
+
+import fcntl
+import os
+import pty
+import subprocess
+import termios
+
+from program import PROGRAM, environment
+
+
+class Terminal:
+    def __init__(self, *words, env=None):
+        self.master, slave = pty.openpty()
+        self.process = subprocess.Popen(
+            [PROGRAM, *map(str, words)],
+            stdin=slave,
+            stdout=slave,
+            stderr=slave,
+            env=environment(**{"TERM": "xterm", "NO_COLOR": ""} | (env or {})),
+            start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+        )
+        os.close(slave)
+        self.shown = b""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        os.close(self.master)
+
+    def read(self):
+        try:
+            chunk = os.read(self.master, 4096)
+        except OSError:  # Linux's way to say that the program has closed its end.
+            return False
+        self.shown += chunk
+        return bool(chunk)
+
+    def wait_for(self, text):
+        while text.encode() not in self.shown:
+            assert self.read(), self.shown
+
+    def type(self, keys):
+        os.write(self.master, keys.encode())
+
+    def finish(self):
+        """The exit status, and all that was shown."""
+        while self.read():
+            pass
+        return self.process.wait(timeout=60), self.shown.decode()
