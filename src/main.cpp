@@ -1,8 +1,8 @@
 // The steelyard program.
-#include <algorithm>
 #include <cstdio>
 #include <span>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 
@@ -13,10 +13,12 @@ using namespace steelyard::cli;
 
 /// An error in the command line itself is still due in the format that it asks for.
 Format format_asked_in(std::span<char*> words) {
-  const auto asks = [](std::string_view flag, std::string_view next) { return flag == "--format" && next == "json"; };
-  const bool is_json = std::ranges::adjacent_find(words, asks) != words.end() ||
-                       std::ranges::contains(words, std::string_view("--format=json"));
-  return is_json ? Format::Json : Format::Text;
+  std::string_view previous;
+  for (const std::string_view word : words) {
+    if (to_lower(word) == (previous == "--format" ? "json" : "--format=json")) return Format::Json;
+    previous = word;
+  }
+  return Format::Text;
 }
 
 int run(const CommandLine& line) {

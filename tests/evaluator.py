@@ -53,7 +53,7 @@ def fans_out(path):
 def joined_rows(home_row, paths):
     """Each is a row for every step of `paths`, under the path that leads to it."""
     joined = [{(): home_row}]
-    for path in sorted({path[:length] for path in paths for length in range(1, len(path) + 1)}, key=len):
+    for path in sorted({whole[: last + 1] for whole in paths for last in range(len(whole))}, key=len):
         link, direction = path[-1]
         pairs = link.columns if direction == UP else [pair[::-1] for pair in link.columns]
         targets, wider = (link.one if direction == UP else link.many).rows, []

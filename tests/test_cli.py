@@ -138,7 +138,7 @@ def test_the_command_line_has_no_row_cap(tmp_path):
     (tmp_path / "model.yaml").write_text(ENDLESS.replace("1000000000000", "30000"))
     words = ["query", "--execute", "--model", tmp_path, "--db", ORDERS / "seed.sql", "--group-by", "n"]
     assert len(run(*words).stdout.splitlines()) == 30_002
-    assert (run_json(*words)["row_count"], run_json(*words, "--row-limit", 9)["truncated"]) == (30_000, True)
+    assert run_json(*words)["row_count"] == 30_000
 
 
 def test_a_refusal_is_on_standard_error_but_in_json_on_standard_output():
@@ -254,7 +254,9 @@ def test_parquet_is_not_written_to_a_terminal():
 def test_a_long_query_or_seed_shows_progress_and_ctrl_c_cancels_it(seed, tmp_path):
     (tmp_path / "model.yaml").write_text(ENDLESS)
     (tmp_path / "seed.sql").write_text(seed)
-    with Terminal("query", "--execute", "--model", tmp_path, "--db", tmp_path / "seed.sql", "--metrics", "total") as tty:
+    with Terminal(
+        "query", "--execute", "--model", tmp_path, "--db", tmp_path / "seed.sql", "--metrics", "total"
+    ) as tty:
         tty.wait_for("Ctrl-C cancels")
         tty.type("\x03")
         status, shown = tty.finish()

@@ -186,7 +186,7 @@ def test_a_fault_has_its_place_its_text_and_a_fix(write, old, new, code, line, t
     [issue] = [issue for issue in issues_of(model) if issue["severity"] == "error"]
     assert (issue["code"], issue["file"], issue["line"]) == (code, str(model), line)
     assert text in issue["message"]
-    assert fix in issue["hint"]
+    assert issue["hint"] and fix in issue["hint"]
 
 
 def test_all_faults_come_in_one_run_and_each_once(write):
@@ -248,7 +248,16 @@ def test_physical_names_may_be_keywords_or_hold_quotes(write):
         metrics:
           - {name: from, expression: SUM(at)}
         """
-    words = ["--model", write(textwrap.dedent(model)), "--db", seed, "--metrics", "from", "--group-by", 'group,say "hi"']
+    words = [
+        "--model",
+        write(textwrap.dedent(model)),
+        "--db",
+        seed,
+        "--metrics",
+        "from",
+        "--group-by",
+        'group,say "hi"',
+    ]
     response = run_json("query", "--execute", *words)
     assert (response["columns"], response["rows"]) == (["group", 'say "hi"', "from"], [[1, 3, 2]])
 

@@ -25,7 +25,10 @@ FIELDS = {
     "day": ("happened", lambda row, _: row["happened"]),
     "shade": ("COALESCE(colour, 'none')", lambda row, _: row["colour"] or "none"),
     "twice": ("amount * 2", lambda row, _: None if row["amount"] is None else row["amount"] * 2),
-    "size": ("CASE WHEN twice > 6 THEN 'big' ELSE 'small' END", lambda row, _: ("small", "big")[(row["amount"] or 0) > 3]),
+    "size": (
+        "CASE WHEN twice > 6 THEN 'big' ELSE 'small' END",
+        lambda row, _: ("small", "big")[(row["amount"] or 0) > 3],
+    ),
     "one": ("1", lambda *_: 1),
     "peers": ("SUM(amount) OVER (PARTITION BY colour)", peers_total),
 }
@@ -141,7 +144,9 @@ def either(a, b):
 
 def negated(condition):
     return Condition(
-        f"NOT ({condition.sql})", condition.uses, lambda *values: {True: False, False: True}.get(condition.holds(*values))
+        f"NOT ({condition.sql})",
+        condition.uses,
+        lambda *values: {True: False, False: True}.get(condition.holds(*values)),
     )
 
 
@@ -210,7 +215,9 @@ class World:
             row.update({near: self.maybe(target if far == "id" else target % 2) for near, far in columns})
         if is_one_to_one:
             many.keys.append([near for near, _ in columns])
-        return Relationship(name, many, one, columns, is_one_to_one, inner_joins and self.chance(0.12), self.chance(0.25))
+        return Relationship(
+            name, many, one, columns, is_one_to_one, inner_joins and self.chance(0.12), self.chance(0.25)
+        )
 
     def add_metrics(self, may_read):
         """`may_read(home, dataset)` says whether one aggregate can read both."""
@@ -301,7 +308,9 @@ class World:
         statements = []
         for dataset in self.datasets:
             types = {"id": "INTEGER", "code": "INTEGER", "colour": "VARCHAR", "amount": "INTEGER", "happened": "DATE"}
-            types |= {near: "INTEGER" for link in self.relationships if link.many is dataset for near, _ in link.columns}
+            types |= {
+                near: "INTEGER" for link in self.relationships if link.many is dataset for near, _ in link.columns
+            }
             statements.append(f"CREATE TABLE table_{dataset.name} ({', '.join(map(' '.join, types.items()))});")
             rows = [f"({', '.join(literal(row[column]) for column in types)})" for row in dataset.stored]
             statements += [f"INSERT INTO table_{dataset.name} VALUES {', '.join(rows)};"] if rows else []

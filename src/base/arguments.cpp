@@ -13,21 +13,11 @@ namespace {
 
 /// What other tools call our keys.
 constexpr auto foreign_keys = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"metrics", "measures"},
-    {"group_by", "dimensions"},
-    {"where_sql", "where"},
-    {"order_by", "order"},
-    {"order_by", "sort"},
-    {"field", "name"},
-    {"field", "dimension"},
-    {"grain", "granularity"},
-    {"as", "alias"},
-    {"key", "field"},
-    {"desc", "descending"},
-    {"op", "operator"},
-    {"dimension", "field"},
-    {"name", "metric"},
-    {"search", "query"},
+    {"metrics", "measures"}, {"group_by", "dimensions"}, {"where_sql", "where"},  {"order_by", "order"},
+    {"order_by", "sort"},    {"field", "name"},          {"field", "dimension"},  {"grain", "granularity"},
+    {"as", "alias"},         {"key", "field"},           {"desc", "descending"},  {"op", "operator"},
+    {"dimension", "field"},  {"start", "from"},          {"start", "start_time"}, {"start", "start_date"},
+    {"end", "end_time"},     {"name", "metric"},         {"search", "query"},
 });
 
 bool lists(std::string_view names, std::string_view name) {

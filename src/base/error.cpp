@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include "base/text.h"
+
 namespace steelyard {
 namespace {
 
@@ -66,7 +68,10 @@ Error Error::at_line(int number) && {
 }
 
 Json Error::to_json() const {
-  Json json = Json::object({{"code", code}, {"message", message}});
+  // A message may quote what a caller sent.
+  constexpr std::size_t max_message_bytes = 1'500;
+  const bool is_long = message.size() > max_message_bytes;
+  Json json = Json::object({{"code", code}, {"message", is_long ? excerpt(message, max_message_bytes) : message}});
   json.set_unless_blank("hint", hint).set_unless_blank("candidates", candidates);
   return json;
 }

@@ -55,7 +55,7 @@ struct Events {
     tree.add(tree.close());
     return true;
   }
-  bool add(Json value) {
+  bool add(Json&& value) {
     value.set_line(line);
     tree.add(std::move(value));
     return true;
@@ -64,7 +64,9 @@ struct Events {
     parts += part;
     return true;
   }
-  std::string whole(std::string_view last) { return std::exchange(parts, {}).append(last); }
+  std::string whole(std::string_view last) {
+    return parts.empty() ? std::string(last) : std::exchange(parts, {}).append(last);
+  }
 
   TreeBuilder tree;
   std::string parts;
@@ -94,8 +96,9 @@ Json parse_json(std::string_view text) {
     Status status;
     const std::size_t read = parser.done() ? 0 : parser.write_some(!text.empty(), line.data(), line.size(), status);
     if (const std::string unread = excerpt(line.substr(read), 30); status || !unread.empty()) {
+      if (!is_utf8(line)) refuse_document("The text is not valid UTF-8.", parser.handler().line, "Save it as UTF-8.");
       refuse_document(fmt::format("The JSON is malformed {}.", unread.empty() ? "at its end" : "at `" + unread + '`'),
-                      parser.handler().line);
+                      parser.handler().line, "Look for a comma, a quote or a bracket that is missing or spare.");
     }
   } while (!text.empty());
   return parser.handler().tree.take_root();

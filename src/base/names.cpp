@@ -15,12 +15,20 @@ bool all_ascii(std::string_view text) {
   return std::ranges::all_of(text, is_ascii);
 }
 
-/// FNV-1a, blind to the case of ASCII letters.
-std::size_t hash_lowered(std::string_view text) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(to_lower(c))) * 0x100000001b3;
-  return hash;
-}
+/// FNV-1a, blind to the case of ASCII letters. Every name of every query comes through here, so it makes one pass.
+struct LoweredHash {
+  explicit LoweredHash(std::string_view text) {
+    unsigned char bits = 0;
+    for (const unsigned char c : text) {
+      value = (value ^ (c | 0x20U)) * 0x100000001b3;
+      bits |= c;
+    }
+    saw_only_ascii = is_ascii(static_cast<char>(bits));
+  }
+
+  std::uint64_t value = 0xcbf29ce484222325;
+  bool saw_only_ascii;
+};
 
 }  // namespace
 
@@ -35,13 +43,17 @@ std::string fold(std::string_view name) {
 }
 
 bool same_name(std::string_view a, std::string_view b) {
+  if (a == b) return true;
   const auto [left, right] = std::ranges::mismatch(a, b, [](char x, char y) { return to_lower(x) == to_lower(y); });
   if (left == a.end() && right == b.end()) return true;
-  return !(all_ascii(a) && all_ascii(b)) && fold(a) == fold(b);
+  // Folding leaves two different ASCII characters different, whatever follows them.
+  const bool differ_in_ascii = (left == a.end() || is_ascii(*left)) && (right == b.end() || is_ascii(*right));
+  return !differ_in_ascii && fold(a) == fold(b);
 }
 
 std::size_t NameHash::operator()(std::string_view name) const {
-  return all_ascii(name) ? hash_lowered(name) : hash_lowered(fold(name));
+  const LoweredHash hash(name);
+  return hash.saw_only_ascii ? hash.value : LoweredHash(fold(name)).value;
 }
 
 }  // namespace steelyard

@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <numeric>
+#include <ranges>
 
 #include "base/names.h"
 #include "base/text.h"
@@ -12,123 +15,154 @@ namespace steelyard {
 namespace {
 
 constexpr std::size_t max_candidates = 10;
-constexpr std::size_t max_compared_bytes = 128;
+constexpr std::size_t max_letters = 128;
+constexpr int max_slips = 2;
 
 // A cost is a count of edits, raised by one of these where the match is of a weaker kind.
 constexpr int related = 100;
 constexpr int unrelated = 10'000;
 
-std::vector<std::u32string> words_of(std::string_view name) {
-  const std::string folded = fold(name.substr(0, max_compared_bytes));
-  std::vector<std::u32string> words(1);
-  for (std::string_view rest = folded; !rest.empty();) {
-    const Character next = first_character(rest);
-    if (!std::string_view(" _-.").contains(rest.front())) {
-      words.back() += static_cast<char32_t>(next.code);
-    } else if (!words.back().empty()) {
-      words.emplace_back();
+/// A name's letters with no regard to case, and its words. An error on a large model makes thousands of these.
+class Spelling {
+ public:
+  explicit Spelling(std::string_view name) {
+    name = name.substr(0, max_letters);
+    const std::string folded = std::ranges::all_of(name, is_ascii) ? std::string() : fold(name);
+    for (std::string_view rest = folded.empty() ? name : folded; !rest.empty() && length_ < max_letters;) {
+      const char first = rest.front();
+      const Character next = is_ascii(first) ? Character{to_lower(first), 1} : first_character(rest);
+      if (first == ' ' || first == '_' || first == '-' || first == '.') {
+        end_word();
+      } else {
+        letters_[length_++] = static_cast<char32_t>(next.code);
+      }
+      rest.remove_prefix(next.bytes);
     }
-    rest.remove_prefix(next.bytes);
+    end_word();
   }
-  return words;
-}
 
-std::u32string joined(const std::vector<std::u32string>& words) {
-  return std::accumulate(words.begin(), words.end(), std::u32string());
-}
+  std::u32string_view letters() const { return {letters_.data(), length_}; }
 
-/// Insertions, deletions, substitutions and swaps of neighbours.
-int edit_distance(std::u32string_view a, std::u32string_view b) {
-  std::vector<int> older(b.size() + 1);
-  std::vector<int> old(b.size() + 1);
-  std::vector<int> row(b.size() + 1);
-  std::ranges::iota(row, 0);
+  auto words() const {
+    return std::views::iota(std::size_t{0}, word_count_) | std::views::transform([this](std::size_t i) {
+             return std::u32string_view(letters_.data() + bounds_[i], letters_.data() + bounds_[i + 1]);
+           });
+  }
+
+ private:
+  void end_word() {
+    if (length_ > bounds_[word_count_]) bounds_[++word_count_] = static_cast<std::uint8_t>(length_);
+  }
+
+  std::array<char32_t, max_letters> letters_;
+  std::array<std::uint8_t, max_letters + 1> bounds_{};
+  std::size_t length_ = 0;
+  std::size_t word_count_ = 0;
+};
+
+/// Counts insertions, deletions, substitutions and swaps of neighbours. Past `limit`, it gives up with `limit + 1`.
+int edit_distance(std::u32string_view a, std::u32string_view b, int limit) {
+  if (std::abs(std::ssize(a) - std::ssize(b)) > limit) return limit + 1;
+  const auto common = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+  a.remove_prefix(common);
+  b.remove_prefix(common);
+
+  std::array<std::array<int, max_letters + 1>, 3> rows;
+  std::ranges::iota(rows[0] | std::views::take(b.size() + 1), 0);
   for (std::size_t i = 1; i <= a.size(); ++i) {
-    older.swap(old);
-    old.swap(row);
-    row[0] = static_cast<int>(i);
+    auto& row = rows[i % 3];
+    const auto& old = rows[(i + 2) % 3];
+    const auto& older = rows[(i + 1) % 3];
+    int least = row[0] = static_cast<int>(i);
     for (std::size_t j = 1; j <= b.size(); ++j) {
-      row[j] = std::min({old[j] + 1, row[j - 1] + 1, old[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      row[j] = std::min(std::min(old[j], row[j - 1]) + 1, old[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1));
       if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) row[j] = std::min(row[j], older[j - 2] + 1);
+      least = std::min(least, row[j]);
     }
+    if (least > limit) return limit + 1;
   }
-  return row.back();
+  return rows[a.size() % 3][b.size()];
 }
 
-/// Whether `edits` between the two can be a typing slip. Another number is another name: q1 is no slip for q2.
-bool is_slip(std::u32string_view a, std::u32string_view b, int edits) {
-  const auto digits = [](std::u32string_view word) {
-    std::u32string kept(word);
-    std::erase_if(kept, [](char32_t c) { return c < U'0' || c > U'9'; });
-    return kept;
-  };
+/// Whether one can be a typing slip for the other. Another number is another name: q1 is no slip for q2.
+bool is_slip(std::u32string_view a, std::u32string_view b) {
+  const auto digits = std::views::filter([](char32_t c) { return c >= U'0' && c <= U'9'; });
   const std::size_t length = std::max(a.size(), b.size());
-  return edits <= (length < 4 ? 0 : length < 9 ? 1 : 2) && digits(a) == digits(b);
+  const int allowed = length < 4 ? 0 : length < 9 ? 1 : max_slips;
+  return edit_distance(a, b, allowed) <= allowed && std::ranges::equal(a | digits, b | digits);
 }
 
 /// Short words carry the meaning of a long name: max_price is no slip for min_price.
-bool each_word_is_near(const std::vector<std::u32string>& a, const std::vector<std::u32string>& b) {
-  return a.size() != b.size() || std::ranges::equal(a, b, [](const auto& left, const auto& right) {
-           return edit_distance(left, right) <= (left.size() < 6 ? 1 : 2);
-         });
+bool each_word_is_near(const std::vector<std::u32string>& words, const Spelling& other) {
+  const auto is_near = [](std::u32string_view left, std::u32string_view right) {
+    const int allowed = left.size() < 6 ? 1 : max_slips;
+    return edit_distance(left, right, allowed) <= allowed;
+  };
+  return words.size() != other.words().size() || std::ranges::equal(words, other.words(), is_near);
+}
+
+int count_missing(const std::vector<std::u32string>& words, const Spelling& other) {
+  return static_cast<int>(std::ranges::count_if(words, [&](std::u32string_view word) {
+    return word.size() < 3 ||
+           std::ranges::none_of(
+               other.words(),
+               [&](std::u32string_view theirs) { return theirs.starts_with(word) || is_slip(word, theirs); });
+  }));
 }
 
 }  // namespace
 
-Suggestions::Suggestions(std::string_view written) : written_(written), words_(words_of(written)) {
-  letters_ = joined(words_);
+Suggestions::Suggestions(std::string_view written) : written_(written) {
+  const Spelling spelling(written);
+  letters_ = spelling.letters();
+  for (const std::u32string_view word : spelling.words()) words_.emplace_back(word);
 }
 
+// Only the best are kept, and one more to show that there were more, so most offers are dismissed early.
 void Suggestions::offer(std::string_view name, std::string_view spelling) {
-  const std::vector<std::u32string> words = words_of(spelling);
-  const std::u32string letters = joined(words);
-  const int edits = edit_distance(letters_, letters);
-  const auto is_shared = [&](const std::u32string& word) {
-    return std::ranges::any_of(words, [&](const auto& other) {
-      return word.size() > 2 && (other.starts_with(word) || is_slip(word, other, edit_distance(word, other)));
-    });
-  };
-
-  int cost = edits;
-  if (!is_slip(letters_, letters, edits) || !each_word_is_near(words_, words)) {
-    const auto missing = static_cast<int>(std::ssize(words_) - std::ranges::count_if(words_, is_shared));
-    const bool is_related = missing < std::ssize(words_) || edits * 5 <= std::ssize(letters) * 2;
-    cost += is_related ? related * (1 + missing) : unrelated;
+  const int to_beat = matches_.size() > max_candidates ? matches_.back().cost : INT_MAX;
+  const Spelling offered(spelling);
+  int cost = 0;
+  if (is_slip(letters_, offered.letters()) && each_word_is_near(words_, offered)) {
+    cost = edit_distance(letters_, offered.letters(), max_slips);
+  } else {
+    const int missing = count_missing(words_, offered);
+    const int floor = related * (1 + missing);
+    if (floor >= to_beat) return;
+    const int edits = edit_distance(letters_, offered.letters(), to_beat - floor);
+    const bool is_related = missing < std::ssize(words_) || edits * 5 <= std::ssize(offered.letters()) * 2;
+    cost = edits + (is_related ? floor : unrelated);
   }
-  matches_.push_back({std::string(name), cost});
-}
+  if (cost >= to_beat) return;
 
-std::vector<Suggestions::Match> Suggestions::ranked() const {
-  std::vector<Match> all = matches_;
-  std::ranges::stable_sort(all, {}, &Match::cost);
-  std::vector<Match> best;
-  for (Match& match : all) {
-    if (!std::ranges::contains(best, match.name, &Match::name)) best.push_back(std::move(match));
-    if (best.size() > max_candidates) break;
+  if (const auto earlier = std::ranges::find(matches_, name, &Match::name); earlier != matches_.end()) {
+    if (earlier->cost <= cost) return;
+    matches_.erase(earlier);
   }
-  return best;
+  matches_.insert(std::ranges::upper_bound(matches_, cost, {}, &Match::cost), {std::string(name), cost});
+  if (matches_.size() > max_candidates + 1) matches_.pop_back();
 }
 
 std::vector<std::string> Suggestions::near_ones() const {
   std::vector<std::string> names;
-  for (Match& match : ranked()) {
-    if (names.size() < max_candidates && match.cost < unrelated) names.push_back(std::move(match.name));
+  for (const Match& match : matches_) {
+    if (names.size() < max_candidates && match.cost < unrelated) names.push_back(match.name);
   }
   return names;
 }
 
 std::vector<std::string> Suggestions::candidates() const {
   std::vector<std::string> names = near_ones();
-  if (std::vector<Match> all = ranked(); names.empty() && all.size() <= max_candidates) {
-    for (Match& match : all) names.push_back(std::move(match.name));
+  if (names.empty() && matches_.size() <= max_candidates) {
+    for (const Match& match : matches_) names.push_back(match.name);
   }
   return names;
 }
 
 std::optional<std::string> Suggestions::clear_favourite() const {
-  const std::vector<Match> best = ranked();
-  if (best.empty() || best[0].cost >= related || (best.size() > 1 && best[1].cost == best[0].cost)) return std::nullopt;
-  return best[0].name;
+  if (matches_.empty() || matches_[0].cost >= related) return std::nullopt;
+  if (matches_.size() > 1 && matches_[1].cost == matches_[0].cost) return std::nullopt;
+  return matches_[0].name;
 }
 
 Error Suggestions::attach_to(Error error) const {

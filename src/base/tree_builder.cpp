@@ -11,8 +11,17 @@
 namespace steelyard {
 namespace {
 
+/// Up to this many members, comparing each with each is quicker than sorting them.
+constexpr std::size_t few_members = 12;
+/// Most objects of a model or a query have no more, and so are allocated once.
+constexpr std::size_t usual_members = 3;
+
 void refuse_duplicate_keys(const std::vector<Json::Member>& members) {
-  if (members.size() < 2) return;
+  const auto is_repeat = [&](const Json::Member& member) {
+    return std::ranges::contains(members.data(), &member, member.key, &Json::Member::key);
+  };
+  if (members.size() <= few_members && std::ranges::none_of(members, is_repeat)) return;
+
   std::vector<std::pair<std::string_view, int>> keys;
   keys.reserve(members.size());
   for (const Json::Member& member : members) keys.emplace_back(member.key, member.line);
@@ -27,10 +36,13 @@ void refuse_duplicate_keys(const std::vector<Json::Member>& members) {
 
 void TreeBuilder::open(Json empty, int line) {
   if (open_.size() == max_document_depth) {
-    refuse_document(fmt::format("Lists and objects are nested more than {} deep.", max_document_depth), line);
+    refuse_document(fmt::format("Lists and objects are nested more than {} deep.", max_document_depth), line,
+                    "Look for brackets that are never closed.");
   }
   empty.set_line(line);
-  open_.push_back({std::move(empty)});
+  if (empty.is_object()) empty.members().reserve(usual_members);
+  if (open_.empty()) open_.reserve(8);
+  open_.emplace_back(std::move(empty));
 }
 
 Json TreeBuilder::close() {
@@ -41,7 +53,8 @@ Json TreeBuilder::close() {
 }
 
 void TreeBuilder::key(std::string key, int line) {
-  open_.back().value.members().push_back({std::move(key), {}, line});
+  Json::Member& member = open_.back().value.members().emplace_back(std::move(key));
+  member.line = line;
   open_.back().has_key = true;
 }
 

@@ -18,6 +18,7 @@ std::string_view view(const yaml_char_t* text) {
 }
 
 bool is_json_number(std::string_view text) {
+  if (!text.starts_with('-') && !is_digit(text.front())) return false;
   const auto take = [&](std::string_view any_of) {
     const bool found = !text.empty() && any_of.contains(text.front());
     text.remove_prefix(found ? 1 : 0);
@@ -55,7 +56,7 @@ void merge_inherited(Json& mapping) {
   std::unordered_set<std::string> keys;
   for (const Json::Member& member : mapping.members()) keys.insert(member.key);
   for (const Json& parent : parents.items()) {
-    if (!parent.is_object()) refuse_document("`<<` merges only mappings.", parent.line());
+    if (!parent.is_object()) refuse_document("`<<` merges only mappings.", parent.line(), "Give it an alias of one.");
     for (const Json::Member& member : parent.members()) {
       if (keys.insert(member.key).second) mapping.members().push_back(member);
     }
@@ -105,6 +106,10 @@ class YamlReader {
   void scalar() {
     const auto& scalar = event_.data.scalar;
     const std::string_view text(reinterpret_cast<const char*>(scalar.value), scalar.length);
+    if (tree_.expects_key() && !scalar.anchor) {
+      tree_.key(std::string(text), line());
+      return;
+    }
     Json value = scalar.plain_implicit && !tree_.expects_key() ? plain_scalar(text) : Json(text);
     // The text of a `|` or `>` block starts on the line after its indicator.
     const bool is_block = scalar.style == YAML_LITERAL_SCALAR_STYLE || scalar.style == YAML_FOLDED_SCALAR_STYLE;
@@ -116,7 +121,8 @@ class YamlReader {
     const std::string name(view(event_.data.alias.anchor));
     const auto anchored = anchors_.find(name);
     if (anchored == anchors_.end()) {
-      refuse_document(fmt::format("The alias *{} names no earlier, finished anchor.", excerpt(name)), line());
+      refuse_document(fmt::format("The alias *{} names no earlier, finished anchor.", excerpt(name)), line(),
+                      "Define the anchor first, or quote a value that starts with *.");
     }
     add(counted_copy(anchored->second), {});
   }
@@ -133,7 +139,7 @@ class YamlReader {
     open_anchors_.pop_back();
   }
 
-  void add(Json value, std::string_view anchor) {
+  void add(Json&& value, std::string_view anchor) {
     if (!anchor.empty()) anchors_[std::string(anchor)] = counted_copy(value);
     if (!tree_.expects_key()) {
       tree_.add(std::move(value));
@@ -154,7 +160,7 @@ class YamlReader {
     if (copied_bytes_ > max_alias_bytes || depth > max_document_depth) {
       refuse_document(fmt::format("Aliases expand to more than {} MiB, or nest more than {} deep.",
                                   max_alias_bytes >> 20, max_document_depth),
-                      line());
+                      line(), "Use fewer aliases.");
     }
     for (const Json& item : value.items()) count(item, depth + 1);
     for (const Json::Member& member : value.members()) {

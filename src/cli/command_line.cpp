@@ -48,9 +48,11 @@ class Parser {
     } catch (const CLI::Success& request) {
       app_.exit(request);
       return std::nullopt;
-    } catch (const CLI::ExtrasError&) {
-      throw unknown_word(app_.remaining(true).front());
     } catch (const CLI::ParseError& error) {
+      if (const std::vector<std::string> extras = app_.remaining(true); !extras.empty()) throw unknown_word(extras[0]);
+      if (const CLI::App* list = app_.get_subcommand("list"); list->parsed() && list->get_subcommands().empty()) {
+        throw Error("invalid_usage", "`list` needs to know what to list.", list->get_description());
+      }
       throw Error("invalid_usage", fmt::format("{}.", error.what()), "See steelyard --help.");
     }
     complete();

@@ -9,6 +9,7 @@
 #include "cli/query_flags.h"
 #include "cli/terminal.h"
 #include "engine/model_files.h"
+#include "result/harmless.h"
 #include "service/ledger.h"
 #include "service/validation.h"
 
@@ -66,7 +67,8 @@ void show_verdict(const Reading& reading) {
     return;
   }
   for (const auto& model : reading.models) {
-    fmt::println("{} model '{}' has {}.", styled("Valid:", Style::Green, stdout), model->name, counts_of(*model));
+    fmt::println("{} model '{}' has {}.", styled("Valid:", Style::Green, stdout), harmless(model->name),
+                 counts_of(*model));
   }
 }
 

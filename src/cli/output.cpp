@@ -3,12 +3,16 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <ranges>
+#include <system_error>
 #include <utility>
 
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "plan/plan.h"
 #include "result/formats.h"
+#include "result/harmless.h"
 #include "warehouse/parquet.h"
 
 namespace steelyard::cli {
@@ -21,6 +25,17 @@ std::string inline_text(const Json& value) {
   for (const Json& item : value.items()) parts.push_back(inline_text(item.find("name") ? item["name"] : item));
   for (const Json::Member& member : value.members()) parts.push_back(member.key + ": " + inline_text(member.value));
   return join(parts, value.is_array() ? ", " : "; ");
+}
+
+/// Prints a line that holds text from a model or a warehouse. A line break in it stays one.
+void show_line(std::FILE* file, std::string_view label, std::string_view text) {
+  std::vector<std::string> lines;
+  for (const auto line : std::views::split(text, '\n')) lines.push_back(harmless(std::string_view(line)));
+  fmt::println(file, "{} {}", label, join(lines, "\n"));
+}
+
+std::string with_code(const Json& remark) {
+  return fmt::format("{} [{}]", remark["message"].text(), remark["code"].text());
 }
 
 void write_table(std::span<const Json> objects, std::string_view listing, RowSink& sink) {
@@ -49,30 +64,29 @@ void write_outline(const Json& object, std::size_t depth) {
   const std::string indent(2 * depth, ' ');
   for (const auto& [key, value, line] : object.members()) {
     if (value.is_blank() && !value.is_boolean()) continue;
-    const std::string label = indent + styled(key + ':', Style::Bold, stdout);
+    const std::string label = indent + styled(harmless(key) + ':', Style::Bold, stdout);
     if (key == "query") {
-      fmt::println("{} {}", label, value.dump());
+      show_line(stdout, label, value.dump());
     } else if (value.is_object()) {
       fmt::println("{}", label);
       write_outline(value, depth + 1);
     } else if (const std::string text = inline_text(value);
                value.is_array() && (text.size() > 100 || !value.items()[0].is_scalar() || text.ends_with('.'))) {
       fmt::println("{}", label);
-      for (const Json& item : value.items()) fmt::println("{}  - {}", indent, inline_text(item));
+      for (const Json& item : value.items()) show_line(stdout, indent + "  -", inline_text(item));
     } else {
-      fmt::println("{} {}", label, text);
+      show_line(stdout, label, text);
     }
   }
 }
 
 void show_notes(const Json& response) {
-  std::fflush(stdout);
+  if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "Can't write the output");
   for (const Json& assumption : response["assumptions"].items()) {
-    fmt::println(stderr, "{} {}", styled("note:", Style::Faint, stderr), assumption.text());
+    show_line(stderr, styled("note:", Style::Faint, stderr), assumption.text());
   }
   for (const Json& warning : response["warnings"].items()) {
-    fmt::println(stderr, "{} {} [{}]", styled("warning:", Style::Yellow, stderr), warning["message"].text(),
-                 warning["code"].text());
+    show_line(stderr, styled("warning:", Style::Yellow, stderr), with_code(warning));
   }
   if (const Json* next = response.find("next_offset")) {
     fmt::println(stderr, "{} There are {} in all; --offset {} shows more.", styled("note:", Style::Faint, stderr),
@@ -125,20 +139,19 @@ void show_error(const Json& error, Format format) {
     fmt::println("{}", Json::object({{"error", error}}).dump());
     return;
   }
-  fmt::println(stderr, "{} {} [{}]", styled("error:", Style::Red, stderr), error["message"].text(),
-               error["code"].text());
-  if (error.find("hint")) fmt::println(stderr, "  {}", error["hint"].text());
-  if (error.find("candidates")) fmt::println(stderr, "  Candidates: {}", inline_text(error["candidates"]));
-  if (error.find("suggested_retry")) fmt::println(stderr, "  This would work: {}", error["suggested_retry"].dump());
+  show_line(stderr, styled("error:", Style::Red, stderr), with_code(error));
+  if (error.find("hint")) show_line(stderr, " ", error["hint"].text());
+  if (error.find("candidates")) show_line(stderr, "  Candidates:", inline_text(error["candidates"]));
+  if (error.find("suggested_retry")) show_line(stderr, "  This would work:", error["suggested_retry"].dump());
 }
 
 void show_issues(std::span<const Issue> issues, std::FILE* file) {
   for (const Issue& issue : issues) {
-    const std::string place = issue.place().empty() ? "" : styled(issue.place() + ": ", Style::Bold, file);
+    const std::string place = issue.place().empty() ? "" : styled(harmless(issue.place()) + ": ", Style::Bold, file);
     const std::string severity =
         issue.is_error() ? styled("error:", Style::Red, file) : styled("warning:", Style::Yellow, file);
-    fmt::println(file, "{}{} {} [{}]", place, severity, issue.message, issue.code);
-    if (!issue.hint.empty()) fmt::println(file, "  {}", issue.hint);
+    show_line(file, place + severity, with_code(issue.to_json()));
+    if (!issue.hint.empty()) show_line(file, " ", issue.hint);
   }
 }
 

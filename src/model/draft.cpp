@@ -15,12 +15,25 @@ namespace {
 constexpr std::array<std::string_view, 4> query_codes = {"unsupported_metric", "count_star_needs_dataset",
                                                          "ambiguous_join_path", "no_join_path"};
 
+/// Finding each fault's candidates takes time, and nobody reads this many.
+constexpr std::ptrdiff_t max_errors = 1'000;
+
+/// For a fault whose finder knew of no better fix.
+std::string fix_for(const Error& error) {
+  if (error.code == "unknown_key") return "Remove it, or move it into `custom_extensions`.";
+  if (!error.candidates.empty()) return fmt::format("Use one of: {}.", join(error.candidates, "; "));
+  if (error.code.starts_with("unknown_")) return "Define it, or correct the name.";
+  if (error.code == "no_join_path") return "Add the relationship, or read only datasets that are up from this one.";
+  if (error.code == "unsupported_metric") return "Define it another way. Until then, queries that use it are refused.";
+  if (error.code == "invalid_expression") return "Correct the expression: docs/expressions.md has the language.";
+  return "Correct it: docs/models.md has the format.";
+}
+
 Issue issue_of(const Element& element, const Error& error, const Parsed* within, Issue::Severity severity) {
   std::string message =
       fmt::format("In {}{}", element.noun, element.name.empty() ? "" : " '" + excerpt(element.name) + "'");
   if (within && !within->text.empty()) message += fmt::format(", `{}`", excerpt(within->text));
-  std::string hint = error.hint;
-  if (hint.empty() && !error.candidates.empty()) hint = fmt::format("Candidates: {}.", join(error.candidates, "; "));
+  std::string hint = error.hint.empty() ? fix_for(error) : error.hint;
   const int line = error.line != 0 ? error.line : within && within->line != 0 ? within->line : element.line;
   return {severity, error.code, message + ": " + error.message, std::move(hint), std::string(element.file), line};
 }
@@ -51,13 +64,16 @@ std::vector<Entry> entries_of(const Json& expression, std::string_view preferred
     }
   }
   if (entries.empty()) refuse_kind(expression, "`expression`", "a string, or an object with `sql` or `dialects`");
-  std::ranges::stable_sort(entries, {}, &Entry::rank);
+  if (entries.size() > 1) std::ranges::stable_sort(entries, {}, &Entry::rank);
   return entries;
 }
 
 }  // namespace
 
 void Draft::fail(Element& element, const Error& error, const Parsed* within) {
+  if (std::ssize(issues_) >= max_errors && std::ranges::count_if(issues_, &Issue::is_error) >= max_errors) {
+    throw Error("too_large", fmt::format("Reading stopped after {} errors.", max_errors), "Mend those first.");
+  }
   const bool is_well_formed = error.code == "unsupported_metric";
   const Issue& issue = issues_.emplace_back(
       issue_of(element, error, within, is_well_formed ? Issue::Severity::Warning : Issue::Severity::Error));
@@ -136,7 +152,8 @@ bool flag(const Json& value, std::string_view key, bool by_default) {
 }
 
 void refuse_kind(const Json& value, std::string_view key, std::string_view wanted) {
-  throw Error("invalid_value", fmt::format("{} must be {}, not {}.", key, wanted, excerpt(value.dump(), 40)))
+  throw Error("invalid_value", fmt::format("{} must be {}, not {}.", key, wanted, excerpt(value.dump(), 40)),
+              fmt::format("Make it {}.", wanted))
       .at_line(value.line());
 }
 

@@ -76,6 +76,7 @@ class Search {
                               model_[request_.to].name),
                   "Put the relationships of just one path in `via`.");
     }
+    gains_.clear();
     for (Branch& branch : open) {
       const std::int64_t rest = most_to_gain(branch.step);
       branch.ceiling = rest == unreachable ? unreachable : score + weight(branch.step) + rest;
@@ -105,7 +106,8 @@ class Search {
     const DatasetId start = first.target(model_);
     if (start == request_.to) return 0;
     if (model_[start].up.empty() && first.is_up) return unreachable;
-    gains_.assign(2 * model_.datasets.size(), unvisited);
+    // What one branch of a fork has learnt holds for the next, unless a cycle cut it short.
+    if (gains_.empty() || met_cycle_) gains_.assign(2 * model_.datasets.size(), unvisited);
     met_cycle_ = false;
     const std::int64_t gain = gain_from(start, first.is_up);
     if (gain == unreachable || !met_cycle_ || !has_preferences()) return gain;

@@ -107,7 +107,7 @@ Reading read_models(std::span<const ModelFile> files, std::string_view only_mode
   Gatherer gatherer(reading.issues);
   for (const ModelFile& file : files) gatherer.add(file, files.size() > 1);
   // A file that can't be read might have held anything, a policy too.
-  const bool is_whole = !has_error(reading.issues);
+  bool is_whole = !has_error(reading.issues);
   if (is_whole && gatherer.models.empty()) {
     reading.issues.push_back({Issue::Severity::Error, "not_a_model", "There is no Ossie model here.",
                               "A model has `name` and `datasets`, at the top or in a list under `semantic_model`.",
@@ -115,8 +115,11 @@ Reading read_models(std::span<const ModelFile> files, std::string_view only_mode
   } else if (is_whole && !only_model.empty()) {
     keep_only(gatherer.models, only_model);
   }
-  for (const Gatherer::Gathered& model : gatherer.models) {
-    reading.models.push_back(read_model(model.parts, reading.issues));
+  try {
+    for (const auto& model : gatherer.models) reading.models.push_back(read_model(model.parts, reading.issues));
+  } catch (const Error& error) {
+    reading.issues.push_back({Issue::Severity::Error, error.code, error.message, error.hint});
+    is_whole = false;
   }
   if (!is_whole) reading.models.clear();
   sort_and_merge(reading.issues);

@@ -34,7 +34,7 @@ class FilterScope : public sql::Scope {
 
   const Expr* name(const Syntax& name, const sql::Place& place) override {
     const std::string text = full_text(name);
-    if (takes_metrics_ && find_metric(access_, text)) return metric(name, place);
+    if (find_metric(access_, text) && (takes_metrics_ || !find_field(access_, text))) return metric(name, place);
     if (same_name(text, metric_time) || find_field(access_, text)) return bind_source(text, access_, build_);
     const auto group = std::ranges::find_if(bound_.groups, [&](const auto& one) { return same_name(one.name, text); });
     if (group != bound_.groups.end()) return group_reference(*group);

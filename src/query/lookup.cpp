@@ -2,22 +2,32 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
+#include "base/calendar.h"
 #include "base/suggestions.h"
 #include "base/text.h"
 
 namespace steelyard {
 namespace {
 
+/// Longer than any dataset's name and any field's together.
+constexpr std::size_t max_name_bytes = 2'048;
+
 std::string_view after_last_dot(std::string_view name) {
   return name.substr(name.rfind('.') + 1);
 }
 
-void offer_metrics(Suggestions& suggestions, const Access& access) {
+void offer_metrics(Suggestions& suggestions, const Access& access, std::string_view written) {
   for (const MetricId id : ids<MetricId>(access.model.metrics.size())) {
     if (!access.sees(id)) continue;
     const Metric& metric = access.model[id];
     suggestions.offer(metric.name);
-    if (metric.name.contains('.')) suggestions.offer(metric.name, after_last_dot(metric.name));
+    if (metric.name.contains('.')) {
+      suggestions.offer(metric.name, after_last_dot(metric.name));
+    } else if (written.contains('.') && metric.homes.size() == 1) {
+      suggestions.offer(metric.name, fmt::format("{}.{}", access.model[metric.homes.front()].name, metric.name));
+    }
     for (const std::string_view synonym : metric.ai.synonyms) suggestions.offer(metric.name, synonym);
   }
 }
@@ -26,15 +36,18 @@ void offer_metrics(Suggestions& suggestions, const Access& access) {
 void offer_fields(Suggestions& suggestions, const Access& access, std::string_view written) {
   const Model& model = access.model;
   const std::string_view qualifier = written.substr(0, written.contains('.') ? written.rfind('.') : 0);
+  std::string name;
+  std::string qualified;
   const auto offer = [&](const Dataset& dataset, std::string_view prefix) {
+    const auto offer_as = [&](std::string_view spelling) {
+      suggestions.offer(name, qualifier.empty() ? spelling : qualified.assign(prefix).append(".").append(spelling));
+    };
     for (const FieldId id : dataset.fields) {
       if (!access.sees(id)) continue;
       const Field& field = model[id];
-      const std::string name = fmt::format("{}.{}", prefix, field.name);
-      const auto offer_as = [&](std::string_view spelling) {
-        suggestions.offer(name, qualifier.empty() ? std::string(spelling) : fmt::format("{}.{}", prefix, spelling));
-      };
+      name.assign(prefix).append(".").append(field.name);
       offer_as(field.name);
+      // As in customers__region or "customer region".
       if (qualifier.empty()) suggestions.offer(name);
       if (!field.label.empty()) offer_as(field.label);
       for (const std::string_view synonym : field.ai.synonyms) offer_as(synonym);
@@ -47,6 +60,28 @@ void offer_fields(Suggestions& suggestions, const Access& access, std::string_vi
   suggestions.offer(metric_time);
 }
 
+std::vector<FieldId> namesakes_of(const Access& access, std::string_view bare_name) {
+  std::vector<FieldId> seen;
+  if (const std::vector<FieldId>* all = find(access.model.fields_by_bare_name, bare_name)) seen = *all;
+  std::erase_if(seen, [&](FieldId field) { return !access.sees(field); });
+  return seen;
+}
+
+/// A result's column is named `field__month`, and callers send that back. The rehearsal finds out if the rest is right.
+std::optional<std::string> with_grain_respelt(std::string_view name) {
+  const std::size_t mark = name.rfind("__");
+  if (mark == std::string_view::npos || !grain_named(name.substr(mark + 2))) return std::nullopt;
+  return fmt::format("{}:{}", name.substr(0, mark), name.substr(mark + 2));
+}
+
+/// The right field in the wrong dataset comes first, but is no clear mend: products.name is not customers.name.
+void put_namesakes_first(std::vector<std::string>& candidates, const Access& access, std::string_view name) {
+  for (const FieldId field : namesakes_of(access, after_last_dot(name)) | std::views::take(3) | std::views::reverse) {
+    std::erase(candidates, access.model[field].full_name);
+    candidates.emplace(candidates.begin(), access.model[field].full_name);
+  }
+}
+
 }  // namespace
 
 std::optional<MetricId> find_metric(const Access& access, std::string_view name) {
@@ -56,15 +91,13 @@ std::optional<MetricId> find_metric(const Access& access, std::string_view name)
 
 std::optional<FieldUse> find_field(const Access& access, std::string_view name) {
   const Model& model = access.model;
+  if (name.size() > max_name_bytes) return std::nullopt;
   // A name may hold dots of its own.
   for (std::size_t dot = 0; (dot = name.find('.', dot + 1)) != std::string_view::npos;) {
     const std::optional<FieldUse> use = model.find_field(name.substr(0, dot), name.substr(dot + 1));
     if (use && access.sees(use->field)) return use;
   }
-  const std::vector<FieldId>* namesakes = find(model.fields_by_bare_name, name);
-  if (!namesakes) return std::nullopt;
-  std::vector<FieldId> seen = *namesakes;
-  std::erase_if(seen, [&](FieldId field) { return !access.sees(field); });
+  const std::vector<FieldId> seen = namesakes_of(access, name);
   if (seen.size() < 2) return seen.empty() ? std::nullopt : std::optional(FieldUse{seen.front()});
 
   std::vector<std::string> candidates;
@@ -81,9 +114,11 @@ MetricId metric_named(const Access& access, std::string_view name) {
     return *id;
   }
   Suggestions suggestions(name);
-  offer_metrics(suggestions, access);
-  throw suggestions.attach_to({"unknown_metric", fmt::format("No metric is named '{}'.", excerpt(name)),
-                               "Search the list of metrics. If none fits, say so: don't derive one by hand."});
+  offer_metrics(suggestions, access, name);
+  const char* hint = namesakes_of(access, after_last_dot(name)).empty()
+                         ? "Search the list of metrics. If none fits, say so: don't derive one by hand."
+                         : "That is a field: group or filter by it, or find a metric that aggregates it.";
+  throw suggestions.attach_to({"unknown_metric", fmt::format("No metric is named '{}'.", excerpt(name)), hint});
 }
 
 FieldUse field_named(const Access& access, std::string_view name) {
@@ -106,13 +141,23 @@ RelationshipId relationship_named(const Access& access, std::string_view name) {
 void refuse_unknown_field(const Access& access, std::string_view name, std::string_view written, bool or_metric) {
   Suggestions suggestions(name);
   offer_fields(suggestions, access, name);
-  if (or_metric) offer_metrics(suggestions, access);
+  if (or_metric) offer_metrics(suggestions, access, name);
   Error error = suggestions.attach_to(
       {"unknown_dimension", fmt::format("No field{} is named '{}'.", or_metric ? " or metric" : "", excerpt(name)),
        "Only the model's fields can be used; list them to find one."});
-  if (auto* respelling = std::get_if<Respelling>(&error.mend)) respelling->written = written;
-  if (!or_metric && find_metric(access, name)) error.hint = "That is a metric. Only `where_sql` can filter by one.";
-  throw std::move(error);
+  std::vector<std::string> candidates = std::move(error.candidates);
+  if (auto* respelling = std::get_if<Respelling>(&error.mend)) {
+    respelling->written = written;
+  } else if (std::optional<std::string> bucket = with_grain_respelt(name)) {
+    error.hint = "Ask for a time bucket in `group_by`, as FIELD:GRAIN.";
+    error.mend = Respelling{written, std::move(*bucket)};
+  } else {
+    put_namesakes_first(candidates, access, name);
+  }
+  if (!or_metric && find_metric(access, name)) {
+    error.hint = "That is a metric. Put it in `metrics`, or filter by it in `where_sql`.";
+  }
+  throw std::move(error).with_candidates(std::move(candidates));
 }
 
 }  // namespace steelyard

@@ -17,6 +17,7 @@ Grain read_grain(std::string_view name) {
   if (const std::optional<Grain> grain = grain_named(name)) return *grain;
   Suggestions suggestions(name, grain_names);
   for (const std::string_view grain : grain_names) {
+    suggestions.offer(grain, fmt::format("{}s", grain));
     suggestions.offer(grain, grain == "day" ? "daily" : fmt::format("{}ly", grain));
   }
   throw suggestions.attach_to({"invalid_query", fmt::format("'{}' is not a grain.", excerpt(name)),
@@ -92,7 +93,9 @@ std::pair<std::int64_t, Grain> read_span(const Json& last) {
     unit = required_text(last, "unit");
   } else {
     const std::string_view text = text_argument(last, "last");
-    unit = trim({std::from_chars(text.begin(), text.end(), count).ptr, text.end()});
+    const auto [rest, failure] = std::from_chars(text.begin(), text.end(), count);
+    if (failure == std::errc::result_out_of_range) count = 0;
+    unit = trim({rest, text.end()});
   }
   const Grain grain = read_grain(unit);
   const std::int64_t most = grain <= Grain::Day ? 300'000 : grain == Grain::Year ? 1'000 : 4'000;

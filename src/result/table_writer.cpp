@@ -1,12 +1,11 @@
 // Rows as a table for a terminal.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <string>
 #include <vector>
 
 #include "base/text.h"
 #include "result/formats.h"
+#include "result/harmless.h"
 #include "result/output.h"
 
 namespace steelyard {
@@ -17,28 +16,6 @@ constexpr std::size_t gap = 2;
 constexpr std::string_view bold = "\x1b[1m";
 constexpr std::string_view dim = "\x1b[2m";
 constexpr std::string_view reset = "\x1b[0m";
-
-/// Whether a terminal would obey the character instead of showing it: controls, and overrides of direction.
-bool is_control(std::int32_t code) {
-  return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
-         (code >= 0x2066 && code <= 0x2069);
-}
-
-std::string harmless(std::string_view text) {
-  std::string shown;
-  while (!text.empty()) {
-    const Character next = first_character(text);
-    switch (next.code) {
-      case Character::invalid: shown += "\uFFFD"; break;
-      case '\n': shown += "\\n"; break;
-      case '\r': shown += "\\r"; break;
-      case '\t': shown += "\\t"; break;
-      default: shown += is_control(next.code) ? fmt::format("\\u{:04x}", next.code) : text.substr(0, next.bytes);
-    }
-    text.remove_prefix(next.bytes);
-  }
-  return shown;
-}
 
 class TableWriter final : public RowSink {
  public:

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "result/text_rows.h"
+#include "service/page.h"
 
 namespace steelyard {
 namespace {
@@ -37,9 +38,8 @@ bool check(Warehouse& warehouse, const Interruption& interruption, Json& card) {
 
 Json list_connections(const Call& call) {
   const Warehouses& warehouses = call.engine.warehouses();
-  Json connections = Json::array();
-  for (const auto& warehouse : warehouses.all()) connections.push(card(*warehouse, warehouses));
-  return Json::object({{"connections", std::move(connections)}});
+  const auto item = [&](std::size_t i) { return card(*warehouses.all()[i], warehouses); };
+  return with_page(Json::object(), "connections", warehouses.all().size(), item, call);
 }
 
 Json check_connections(const Call& call) {

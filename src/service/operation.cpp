@@ -92,6 +92,7 @@ Reply invoke(const Operation& operation, const Call& call) {
     return {std::move(response)};
   } catch (const Error& error) {
     Json details = error.to_json();
+    if (call.bounds.max_chars && details.dump().size() > *call.bounds.max_chars) details.erase("candidates");
     Json retry = retry_for(operation, call, error.mend);
     const bool fits =
         !call.bounds.max_chars || details.dump().size() + retry.dump().size() + 40 < *call.bounds.max_chars;

@@ -278,7 +278,7 @@ class Binder {
 
   const Expr* measure(Op op, const Syntax& call, Place place) {
     scope_.admit_aggregate(call);
-    if (place.in_aggregate) refuse(call, "is an aggregate inside an aggregate");
+    if (place.in_aggregate) refuse(call, "is an aggregate inside an aggregate", "Remove one of the two.");
     place.in_aggregate = true;
     place.in_native = {};
     return scope_.aggregate(aggregate(op, call, place), is_count_star(op, call));
@@ -297,7 +297,8 @@ class Binder {
     const Syntax& written = call.within_group ? *call.within_group->arguments[0] : *call.arguments[0];
     const Expr* value = is_count_star(op, call) ? build_.number("1") : bind(written, place);
     if ((op == "SUM" || op->type == Type::Float) && (value->type == Type::String || is_calendar(value->type))) {
-      refuse(call, fmt::format("needs numbers, but `{}` is a {}", excerpt(written.written), name_of(value->type)));
+      refuse(call, fmt::format("needs numbers, but `{}` is a {}", excerpt(written.written), name_of(value->type)),
+             "Use COUNT, MIN or MAX, or CAST it to a number.");
     }
     // Every aggregate here skips NULLs, and not every warehouse has FILTER.
     if (call.filter) value = build_.when(as_condition(bind(*call.filter, place), call.filter->written), value);

@@ -420,8 +420,10 @@ class Parser {
   [[noreturn]] void refuse(std::string_view expected) const {
     const std::string after = previous_.written.empty() ? "" : fmt::format(" after `{}`", excerpt(previous_.written));
     const std::string found = token_.written.empty() ? "the end" : fmt::format("`{}`", excerpt(token_.written));
-    refuse_expression(fmt::format("Expected {}{}, but found {}.", expected, after, found),
-                      previous_.is_name() && token_.is_name() ? "Put a name that has spaces in double quotes." : "");
+    const char* hint = previous_.is_name() && token_.is_name() ? "Put a name that has spaces in double quotes."
+                       : expected == "`)`" || token_.is(")")   ? "Check that the parentheses match."
+                                                               : "";
+    refuse_expression(fmt::format("Expected {}{}, but found {}.", expected, after, found), hint);
   }
 
   // Nodes

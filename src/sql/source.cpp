@@ -23,7 +23,7 @@ Source checked_query(std::string_view text, Lexer& lexer, Token token, Token nex
   for (Token previous; token.kind != Token::Kind::End;
        previous = std::exchange(token, std::exchange(next, lexer.next()))) {
     if (token.is(";") && next.kind == Token::Kind::End) break;
-    if (token.is(";")) refuse_expression("The query holds more than one statement.");
+    if (token.is(";")) refuse_expression("The query holds more than one statement.", "Keep one SELECT.");
     if ((previous.is("(") || previous.is(")")) && writes(token, next)) {
       refuse_expression(fmt::format("The query writes, with `{}`.", token.written), "A source may only read.");
     }
