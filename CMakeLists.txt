@@ -66,3 +66,7 @@ add_executable(unit_tests ${unit_tests})
 target_compile_options(unit_tests PRIVATE -O0)
 target_compile_definitions(unit_tests PRIVATE STEELYARD_ROOT="${CMAKE_SOURCE_DIR}")
 target_link_libraries(unit_tests warehouse base GTest::gtest_main)
+
+find_package(benchmark REQUIRED)
+add_executable(compile_bench EXCLUDE_FROM_ALL bench/compile.cpp)
+target_link_libraries(compile_bench service benchmark::benchmark)

@@ -1,0 +1,6 @@
+# What runs the peers. bench/run creates this environment under .env/.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - nodejs 22.*
