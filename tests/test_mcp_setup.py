@@ -219,7 +219,7 @@ def test_a_linked_private_file_stays_so(project):
         [*LOCAL, "--name", "a.b"],
         ["--url", "metrics.test"],
         ["--url", "https://me:SECRET@metrics.test"],
-        ["--url", "https://metrics.test", "--token-env", "sk-SECRET"],
+        ["--url", "https://metrics.test", "--token-env", "a0f3SECRET"],
     ],
 )
 def test_nothing_is_written_that_would_not_start(project, flags):

@@ -298,6 +298,7 @@ def test_a_warehouse_message_is_withheld_from_a_caller_who_may_not_see_every_fie
     def message(*roles):
         return shop[0].call("run_query", {"metrics": ["code_sum"]}, **headers_of(roles, {}))["error"]["message"]
 
+    assert "tables" not in shop[0].fetch("/api/v1/check_connections", {}, **headers_of([], NORTH)).text
     assert "oops" in message("admin", "finance") and "oops" not in message("admin")
 
 

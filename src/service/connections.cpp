@@ -48,11 +48,16 @@ Json check_connections(const Call& call) {
   // Refuses with `no_connection`.
   if (warehouses.all().empty()) warehouses.named("");
   const std::chrono::seconds limit = call.engine.options().execute_timeout.value_or(std::chrono::seconds(60));
+  const bool is_restricted =
+      !call.engine.options().model.empty() && Access(*call.engine.snapshot()->model, call.caller).is_restricted();
   Json connections = Json::array();
   bool ok = true;
   for (const auto& warehouse : warehouses.all()) {
     Json checked = card(*warehouse, warehouses);
     ok &= check(*warehouse, {call.supervision.cancellation, Clock::now() + limit}, checked);
+    if (is_restricted) {
+      for (const char* detail : {"message", "hint", "tables"}) checked.erase(detail);
+    }
     connections.push(std::move(checked));
   }
   return Json::object({{"ok", ok}, {"connections", std::move(connections)}});

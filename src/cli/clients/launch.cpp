@@ -1,6 +1,7 @@
 #include "cli/clients/launch.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 
 #include "base/files.h"
@@ -90,8 +91,9 @@ ServerEntry entry_for(const CommandLine& line, std::size_t max_chars) {
     return entry;
   }
   // It is not shown, since the usual slip is to give the key itself.
-  if (!std::ranges::all_of(entry.token_env, is_variable_character)) {
-    throw Error("invalid_usage", "--token-env takes the name of an environment variable, not its value.");
+  const bool is_name = entry.token_env == to_upper(entry.token_env) || std::getenv(entry.token_env.c_str());
+  if (!is_name || !std::ranges::all_of(entry.token_env, is_variable_character)) {
+    throw Error("invalid_usage", "--token-env takes the name of an environment variable, such as METRICS_KEY.");
   }
   entry.url = mcp_url(line.client.url);
   if (budget != Bounds::for_agents().max_chars) entry.headers["X-Max-Response-Chars"] = std::to_string(budget);

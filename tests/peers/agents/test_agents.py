@@ -28,12 +28,15 @@ def codex(model_url, home, project):
     (home / ".codex" / "config.toml").write_text(
         f'model = "script"\nmodel_provider = "mock"\n\n[model_providers.mock]\nname = "mock"\n'
         f'base_url = "{model_url}/v1"\nwire_api = "responses"\nenv_key = "MOCK_KEY"\n'
+        f'[mcp_servers.steelyard]\nenabled_tools = ["list_metrics", "run_query"]\n'
     )
     program = installed("@openai/codex-*/vendor/*/bin/codex")
     return [program, "exec", "--json", "--skip-git-repo-check", "-s", "read-only", QUESTION], {"MOCK_KEY": "dummy"}
 
 
 def claude_code(model_url, home, project):
+    (project / ".claude").mkdir()
+    (project / ".claude/settings.json").write_text('{"permissions": {"deny": ["mcp__steelyard__validate_model"]}}')
     words = [installed("@anthropic-ai/claude-code-*/claude"), "-p", QUESTION, "--mcp-config", ".mcp.json"]
     words += ["--strict-mcp-config", "--allowedTools", "mcp__steelyard__*"]
     variables = {"ANTHROPIC_BASE_URL": model_url, "ANTHROPIC_API_KEY": "dummy", "ENABLE_TOOL_SEARCH": "false"}
@@ -43,7 +46,8 @@ def claude_code(model_url, home, project):
 def opencode(model_url, home, project):
     options = {"baseURL": f"{model_url}/v1", "apiKey": "dummy"}
     provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"script": {}}}
-    settings = json.dumps({"model": "mock/script", "provider": {"mock": provider}}, indent=2)
+    allowed = {"steelyard_*": "deny", "steelyard_list_metrics": "allow", "steelyard_run_query": "allow"}
+    settings = json.dumps({"model": "mock/script", "provider": {"mock": provider}, "permission": allowed}, indent=2)
     (project / "opencode.jsonc").write_text("// The stand-in model.\n" + settings)
     words = [installed("opencode-linux-*/bin/opencode"), "run", "--format", "json", QUESTION]
     return words, {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1"}
@@ -97,4 +101,5 @@ def test_it_recovers_from_a_misspelt_metric_and_gets_the_rows(tmp_path, flags, c
     assert refusal["error"]["candidates"][0] == "revenue"
     assert answer["rows"] == STATUS_ROWS and json.dumps(STATUS_ROWS) in done.stdout.replace("\\", "")
     assert long["truncated"] and len(long["rows"]) == long["row_count"] > 20, "The client has cut nothing."
+    assert "Find the defined metrics" in model.prompts[0] and "validate_model" not in model.prompts[0], "The allowlist."
     assert "Never derive a metric by hand" in model.prompts[0], "It has read the rules."
