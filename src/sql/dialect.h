@@ -88,6 +88,8 @@ class Dialect {
     std::string_view before_table_alias = " AS ";
     std::string_view before_limit = "LIMIT ";
     std::string_view after_limit;
+    /// A greater limit is left out.
+    std::int64_t max_limit = INT64_MAX;
     /// What a select reads when it reads no table.
     std::string_view one_row_table;
     /// Ends every statement.

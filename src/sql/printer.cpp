@@ -40,7 +40,7 @@ class StatementPrinter {
       i == 0 ? clause("ORDER BY ") : append(", ");
       expressions_.print(*select.order_by[i]);
     }
-    if (!select.limit) return;
+    if (!select.limit || *select.limit > clauses_.max_limit) return;
     clause(clauses_.before_limit);
     out_.append(std::to_string(*select.limit)).append(clauses_.after_limit);
   }

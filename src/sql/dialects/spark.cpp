@@ -17,6 +17,7 @@ Dialect spark() {
   dialect.name = "spark";
   dialect.names = {.quote = '`', .allows = names_no_variable, .reserved = Keywords::Others};
   dialect.strings.escapes = Dialect::Escapes::Backslash;
+  dialect.clauses.max_limit = INT32_MAX;
   dialect[Type::String] = {"STRING"};
   dialect[Type::Time] = {};
   dialect[Type::DateTime] = {"TIMESTAMP_NTZ", "TIMESTAMP_NTZ "};
