@@ -215,14 +215,14 @@ class Parser {
     texts(app, "--via", query.via, "Relationships that settle an ambiguous path");
     texts(app, "--segments", query.segments, "Segments, with commas between");
     texts(app, "--param", query.params, "NAME=VALUE");
-    for (const auto& [flag, key, help] :
-         {std::tuple("--start-time", "start", "The first day that is included"),
-          std::tuple("--end-time", "end", "The first day that is not"),
-          std::tuple("--last", "last", "Whole periods before this one, as in '3 months'"),
-          std::tuple("--this", "this", "The present period, as in month"),
-          std::tuple("--time-dimension", "dimension", "The field that the range is on")}) {
+    const auto range_flag = [&](std::string_view flag, std::string_view key, std::string_view help) {
       value(app, flag, help, [&query, key](const std::string& given) { query.time_range.set(key, given); });
-    }
+    };
+    range_flag("--start-time", "start", "The first day that is included");
+    range_flag("--end-time", "end", "The first day that is not");
+    range_flag("--last", "last", "Whole periods before this one, as in '3 months'");
+    range_flag("--this", "this", "The present period, as in month");
+    range_flag("--time-dimension", "dimension", "The field that the range is on");
     for (const Parameter& parameter : operation_named("run_query")->parameters) {
       constexpr std::array plain_keys = {"limit", "allow_overlap", "fill", "totals", "timezone"};
       if (std::ranges::contains(plain_keys, parameter.name)) add_parameter(app, parameter, query.members);

@@ -14,7 +14,6 @@
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <deque>
-#include <optional>
 #include <unordered_set>
 
 #include "base/workers.h"
@@ -28,6 +27,7 @@ using namespace std::chrono_literals;
 using asio::ip::tcp;
 using boost::system::error_code;
 using Clock = std::chrono::steady_clock;
+using Parser = beast::request_parser<beast::string_body>;
 using Socket = asio::basic_stream_socket<tcp, asio::io_context::executor_type>;
 
 constexpr Clock::duration tick = 250ms;
@@ -41,7 +41,7 @@ class Connection;
 struct Shared {
   ListenerOptions options;
   Listener::Handler handler;
-  std::optional<Workers> workers;
+  std::unique_ptr<Workers> workers;
   std::atomic<std::size_t> connections = 0;
 };
 
@@ -66,20 +66,27 @@ class Connection final : public EventStream, public std::enable_shared_from_this
  public:
   Connection(Loop& loop, Socket socket) : loop_(loop), socket_(std::move(socket)) {
     error_code ignored;
-    socket_.set_option(tcp::no_delay(true), ignored);
+    std::ignore = socket_.set_option(tcp::no_delay(true), ignored);
     peer_ = socket_.remote_endpoint(ignored).address().to_string();
   }
 
   void start() {
-    if (++loop_.shared.connections <= max_connections) return await_request();
-    refuse({"busy", fmt::format("{} connections are open already.", max_connections)});
+    if (++loop_.shared.connections <= max_connections) {
+      await_request();
+    } else {
+      refuse({"busy", fmt::format("{} connections are open already.", max_connections)});
+    }
   }
 
   void check_deadline(Clock::time_point now) {
     if (now < deadline_) return;
-    if (state_ == State::Reading) return refuse({"request_timeout", "The request took too long to arrive."});
-    if (state_ == State::Streaming && sending_.empty()) return write(":\n\n");
-    close();
+    if (state_ == State::Reading) {
+      refuse({"request_timeout", "The request took too long to arrive."});
+    } else if (state_ == State::Streaming && sending_.empty()) {
+      write(":\n\n");
+    } else {
+      close();
+    }
   }
 
   /// Closes it, unless the client is still owed something.
@@ -109,7 +116,7 @@ class Connection final : public EventStream, public std::enable_shared_from_this
 
   void await_request() {
     enter(State::Idle, loop_.shared.options.idle_timeout);
-    parser_.emplace();
+    parser_ = std::make_unique<Parser>();
     parser_->header_limit(max_header_bytes);
     parser_->body_limit(max_body_bytes);
     parse();
@@ -121,10 +128,10 @@ class Connection final : public EventStream, public std::enable_shared_from_this
     is_reading_ = true;
     socket_.async_read_some(asio::buffer(block_), [this, self = shared_from_this()](error_code failure, auto size) {
       is_reading_ = false;
-      if (failure || state_ == State::Closed) return close();
+      if (failure) close();
+      if (state_ == State::Closed) return;
       if (state_ != State::Streaming && state_ != State::Lingering) received_.append(block_.data(), size);
-      if (state_ == State::Idle || state_ == State::Reading) return parse();
-      read();
+      state_ == State::Idle || state_ == State::Reading ? parse() : read();
     });
   }
 
@@ -137,12 +144,15 @@ class Connection final : public EventStream, public std::enable_shared_from_this
       used += parser_->put(asio::buffer(received_) + used, failure);
     }
     received_.erase(0, used);
-    if (failure && failure != beast::error::need_more) return refuse(error_for(failure));
-    if (parser_->is_done()) return dispatch();
-    if (!had_header && parser_->is_header_done() && parser_->get().count(beast::field::expect)) {
-      write("HTTP/1.1 100 Continue\r\n\r\n");
+    if (failure && failure != beast::error::need_more) {
+      refuse(error_for(failure));
+    } else if (parser_->is_done()) {
+      dispatch();
+    } else {
+      const bool waits_to_be_asked = parser_->is_header_done() && parser_->get().contains(beast::field::expect);
+      if (waits_to_be_asked && !had_header) write("HTTP/1.1 100 Continue\r\n\r\n");
+      read();
     }
-    read();
   }
 
   static Error error_for(error_code failure) {
@@ -164,12 +174,10 @@ class Connection final : public EventStream, public std::enable_shared_from_this
     wants_body_ = message.method() != beast::verb::head;
 
     Answer answer = loop_.shared.handler(request);
-    if (const auto* response = std::get_if<Response>(&answer)) return respond(*response);
-    if (auto* subscription = std::get_if<Subscription>(&answer)) return stream(std::move(*subscription));
-    defer(std::get<Deferred>(std::move(answer)));
+    std::visit([this](auto& given) { respond(std::move(given)); }, answer);
   }
 
-  void defer(Deferred work) {
+  void respond(Deferred work) {
     state_ = State::Working;
     deadline_ = Clock::time_point::max();
     const auto response = std::make_shared<Response>();
@@ -180,7 +188,7 @@ class Connection final : public EventStream, public std::enable_shared_from_this
     read();
   }
 
-  void stream(Subscription subscription) {
+  void respond(Subscription subscription) {
     state_ = State::Streaming;
     keeps_alive_ = false;
     write(head_of(subscription.response) + "\r\n");
@@ -216,13 +224,18 @@ class Connection final : public EventStream, public std::enable_shared_from_this
   }
 
   void write(std::string text) {
-    if (state_ == State::Closed || unsent_.size() > max_unsent_bytes) return close();
-    if (!sending_.empty()) return void(unsent_ += text);
+    if (unsent_.size() > max_unsent_bytes) close();
+    if (state_ == State::Closed) return;
+    if (!sending_.empty()) {
+      unsent_ += text;
+      return;
+    }
     if (state_ == State::Streaming) enter(state_, loop_.shared.options.request_timeout);
     sending_ = std::move(text);
     asio::async_write(socket_, asio::buffer(sending_), [this, self = shared_from_this()](error_code failure, auto) {
       std::string().swap(sending_);
-      if (failure || state_ == State::Closed) return close();
+      if (failure) close();
+      if (state_ == State::Closed) return;
       unsent_.empty() ? after_writing() : write(std::exchange(unsent_, {}));
     });
   }
@@ -274,7 +287,7 @@ class Connection final : public EventStream, public std::enable_shared_from_this
   std::string peer_;
   State state_ = State::Idle;
   Clock::time_point deadline_;
-  std::optional<beast::request_parser<beast::string_body>> parser_;
+  std::unique_ptr<Parser> parser_;
   std::array<char, 4096> block_{};
   std::string received_;
   std::string sending_;
@@ -333,6 +346,7 @@ class Listener::Sockets {
     signals_.async_wait([this](error_code, int) { stop(); });
     accept();
     std::vector<std::jthread> threads;
+    threads.reserve(loops_.size());
     for (Loop& loop : loops_) {
       threads.emplace_back([&loop] {
         loop.keep_time();
@@ -349,7 +363,10 @@ class Listener::Sockets {
     Loop& loop = loops_[accepted_++ % loops_.size()];
     acceptor_.async_accept(loop.context, [this, &loop](error_code failure, Socket socket) {
       if (!acceptor_.is_open()) return;
-      if (failure) return accept_later();
+      if (failure) {
+        accept_later();
+        return;
+      }
       asio::post(loop.context, [&loop, socket = std::move(socket)] mutable { loop.adopt(std::move(socket)); });
       accept();
     });
@@ -401,7 +418,7 @@ std::size_t Listener::open_connections() const {
 
 void Listener::run(Handler handler, int workers) {
   sockets_->shared.handler = std::move(handler);
-  sockets_->shared.workers.emplace(workers);
+  sockets_->shared.workers = std::make_unique<Workers>(workers);
   sockets_->run();
   sockets_->shared.workers.reset();
 }

@@ -21,7 +21,8 @@ std::optional<std::string> from_base64(std::string_view text) {
   for (const char c : text) {
     if (!digits.contains(c)) return std::nullopt;
     bits = bits << 6 | digits.find(c);
-    if ((held += 6) >= 8) bytes += static_cast<char>(bits >> (held -= 8));
+    held += 6;
+    if (held >= 8) bytes += static_cast<char>(bits >> (held -= 8));
   }
   return bytes;
 }

@@ -24,7 +24,7 @@ constexpr std::string_view guidance =
 struct Rejection {
   Fault fault;
   std::string message;
-  Json data = {};
+  Json data;
 };
 
 Json server_info() {

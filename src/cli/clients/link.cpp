@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <system_error>
@@ -39,9 +40,8 @@ class ChildLink final : public Link {
   explicit ChildLink(ServerEntry entry) {
     std::signal(SIGPIPE, SIG_IGN);
     for (const auto& [name, value] : entry.variables) setenv(name.c_str(), value.c_str(), 1);
-    std::vector<char*> words;
-    for (std::string& word : entry.command) words.push_back(word.data());
-    words.push_back(nullptr);
+    std::vector<char*> words(entry.command.size() + 1, nullptr);
+    std::ranges::transform(entry.command, words.begin(), [](std::string& word) { return word.data(); });
 
     const auto [their_input, our_output] = new_pipe();
     const auto [our_input, their_output] = new_pipe();

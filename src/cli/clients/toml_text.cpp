@@ -103,7 +103,9 @@ class Scanner {
     while (skip_blank_lines(), !take(closing)) {
       read_item();
       skip_blank_lines();
-      if (!take(",")) return expect(closing);
+      if (take(",")) continue;
+      expect(closing);
+      return;
     }
   }
 
