@@ -3,6 +3,19 @@ name: shop
 description: A European web shop in 2023 and 2024, with its orders, returns, visits and stock.
 ai_context:
   instructions: Money is in euros. Revenue leaves out cancelled orders and shipping, and is counted before refunds.
+custom_extensions:
+  - vendor_name: STEELYARD
+    data:
+      fiscal_year_start: february
+      segments:
+        - name: repeat_customers
+          description: Customers with three or more orders.
+          dataset: customers
+          where: order_count >= 3
+        - name: dormant_businesses
+          description: Business customers who have never ordered.
+          dataset: customers
+          where: segment = 'business' AND order_count = 0
 
 datasets:
   - name: orders
@@ -107,6 +120,14 @@ datasets:
         description: "How the customer found the shop: search, social, referral or direct."
         ai_context: {synonyms: [acquisition channel]}
       - {name: signed_up_at, expression: signed_up_at, datatype: DateTime, ai_context: {synonyms: [signup date]}}
+      - name: first_ordered_at
+        datatype: DateTime
+        dimension: {is_time: true}
+        description: When the customer first ordered. Group by it for cohorts.
+        custom_extensions:
+          - {vendor_name: STEELYARD, data: {lod: {expr: "fixed(MIN(orders.ordered_at), customers.customer_id)"}}}
+    custom_extensions:
+      - {vendor_name: STEELYARD, data: {time_dimension: signed_up_at}}
 
   - name: products
     description: One row for each product in the catalogue.
@@ -221,6 +242,10 @@ metrics:
   - name: cancellation_rate
     description: The fraction of orders that were cancelled.
     expression: cancelled_orders / order_count
+    custom_extensions:
+      - vendor_name: STEELYARD
+        data:
+          caveats: [{note: A fault in the app cancelled some orders., start: 2024-07-01, end: 2024-08-01}]
 
   - name: avg_order_value
     description: Revenue for each order that wasn't cancelled.
@@ -278,3 +303,67 @@ metrics:
     description: The units on hand, averaged over the days on which stock was counted.
     expression: SUM(inventory.units_on_hand) / COUNT(DISTINCT inventory.counted_on)
     ai_context: {synonyms: [average inventory]}
+
+  - name: closing_stock
+    description: The units on hand at the last count of the period.
+    expression: SUM(inventory.units_on_hand)
+    ai_context: {synonyms: [stock level, inventory]}
+    custom_extensions:
+      - {vendor_name: STEELYARD, data: {balance: {at: closing, per: [inventory.warehouse_id, inventory.product_id]}}}
+
+  - name: revenue_growth
+    description: The change in revenue from the month before, as a fraction.
+    expression: revenue
+    ai_context: {synonyms: [month over month growth]}
+    custom_extensions:
+      - {vendor_name: STEELYARD, data: {window: {type: pop, offset: 1 month}}}
+
+  - name: revenue_fiscal_ytd
+    description: Revenue so far in the fiscal year, which starts in February.
+    expression: revenue
+    custom_extensions:
+      - {vendor_name: STEELYARD, data: {window: {type: cumulative, function: sum, reset: fiscal_year}}}
+
+  - name: revenue_rolling_avg
+    description: The mean revenue of this period and the six before it.
+    expression: revenue
+    custom_extensions:
+      - {vendor_name: STEELYARD, data: {window: {type: rolling, function: avg, periods: 7}}}
+
+  - name: revenue_mtd
+    description: Revenue so far in the month.
+    expression: revenue
+    ai_context: {synonyms: [month to date]}
+    custom_extensions:
+      - {vendor_name: STEELYARD, data: {to_date: month}}
+
+  - name: revenue_mtd_before
+    description: Revenue on the same days of the month before.
+    expression: revenue
+    custom_extensions:
+      - {vendor_name: STEELYARD, data: {to_date: month, offset: 1 month}}
+
+  - name: revenue_share
+    description: The fraction of its period's revenue that a group has.
+    expression: revenue
+    custom_extensions:
+      - {vendor_name: STEELYARD, data: {share: {within: [metric_time]}}}
+
+  - name: revenue_rank
+    description: The place of a group by revenue, from 1.
+    expression: revenue
+    custom_extensions:
+      - {vendor_name: STEELYARD, data: {window: {rank: {function: rank}}}}
+
+  - name: active_buyers_30d
+    description: How many different customers ordered in the 30 days up to the end of the period.
+    expression: buyers
+    custom_extensions:
+      - {vendor_name: STEELYARD, data: {trailing: 30 days}}
+
+  - name: visit_conversion
+    description: The fraction of visits after which the customer ordered within seven days.
+    expression: visit_count
+    ai_context: {synonyms: [conversion rate]}
+    custom_extensions:
+      - {vendor_name: STEELYARD, data: {conversion: {to: order_count, entity: customers, within: 7 days}}}

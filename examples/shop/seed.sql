@@ -58,6 +58,10 @@ FROM (
   FROM range(1, 200001) AS numbers (n)
 );
 
+-- The first of two things to find with `attribute`: in July 2024, a fault in the app cancels a quarter of its orders.
+UPDATE orders SET status = 'cancelled'
+WHERE channel = 'app' AND date_trunc('month', ordered_at) = DATE '2024-07-01' AND pick(order_id, 29, 4) = 0;
+
 -- One to three lines an order. Products 241 and 242 have left the catalogue.
 CREATE TABLE order_lines AS
 SELECT
@@ -72,6 +76,11 @@ FROM (
   FROM orders, range(1, 4) AS numbers (line_number)
   WHERE line_number <= 1 + pick(order_id, 17, 3)
 ) LEFT JOIN products USING (product_id);
+
+-- The second: in October 2024, Cedar can't deliver, and two thirds of its lines are never ordered.
+DELETE FROM order_lines USING orders, products
+WHERE order_lines.order_id = orders.order_id AND order_lines.product_id = products.product_id
+  AND brand = 'Cedar' AND date_trunc('month', ordered_at) = DATE '2024-10-01' AND pick(orders.order_id, 30, 3) > 0;
 
 CREATE TABLE returns AS
 SELECT

@@ -192,8 +192,10 @@ class Parser {
 
   static void add_parameter(CLI::App& app, const Parameter& parameter, Json& arguments) {
     const bool is_positional = parameter.use == Parameter::Use::Required;
-    std::string flag = (is_positional ? "" : "--") + std::string(parameter.name);
+    std::string flag = "--" + std::string(parameter.name);
     std::ranges::replace(flag, '_', '-');
+    if (is_positional) flag = fmt::format("{},{}", to_upper(parameter.name), flag);
+    if (parameter.name == "where_sql") flag += ",--where";
     const auto set = [&arguments, key = parameter.name](Json given) { arguments.set(key, std::move(given)); };
     if (parameter.schema.contains("boolean")) {
       app.add_flag_callback(flag, [set] { set(true); }, std::string(parameter.description));
@@ -224,7 +226,7 @@ class Parser {
     range_flag("--this", "this", "The present period, as in month");
     range_flag("--time-dimension", "dimension", "The field that the range is on");
     for (const Parameter& parameter : operation_named("run_query")->parameters) {
-      constexpr std::array plain_keys = {"limit", "allow_overlap", "fill", "totals", "timezone"};
+      constexpr std::array plain_keys = {"limit", "allow_overlap", "fill", "totals", "timezone", "compare"};
       if (std::ranges::contains(plain_keys, parameter.name)) add_parameter(app, parameter, query.members);
     }
   }

@@ -1,28 +1,40 @@
 #include "engine/compilation.h"
 
-#include "plan/lowering.h"
+#include <fmt/format.h>
 
 namespace steelyard {
 
-Compilation::Compilation(const Model& model, const Caller& caller, const Json& arguments, const sql::Dialect& dialect)
+Compilation::Compilation(const Model& model, const Caller& caller, const sql::Dialect& dialect,
+                         const std::function<Binding>& bind)
     : dialect_(dialect), access_(model.for_dialect(dialect.name), caller) {
   access_.model.require_usable();
-  query_ = bind_query(read_query(arguments), access_, build_);
-  plan_and_lower();
+  query_ = bind(access_, build_);
+  learn({});
 }
+
+Compilation::Compilation(const Model& model, const Caller& caller, const Json& arguments, const sql::Dialect& dialect)
+    : Compilation(model, caller, dialect, [&](const Access& access, sql::Builder& build) {
+        return bind_query(read_query(arguments), access, build);
+      }) {}
 
 void Compilation::learn(Facts facts) {
   facts_ = std::move(facts);
-  plan_and_lower();
+  planning_ = std::make_unique<Planning>(query_, access_, facts_, build_);
+}
+
+void Compilation::require_types() const {
+  if (query_.zone.is_utc() && !query_.names_zone) return;
+  for (const FieldId id : planning_->notes().untyped_fields) {
+    const Field& field = access_.model[id];
+    if (field.stored_zone) continue;
+    throw Error("unknown_time_zone", fmt::format("Only the warehouse knows whether '{}' has a zone.", field.full_name),
+                "Run the query, or give the field a `datatype` in the model.");
+  }
 }
 
 void Compilation::cap(std::int64_t rows) {
-  statement_.select.limit = std::min(rows, plan_.limit.value_or(rows));
-}
-
-void Compilation::plan_and_lower() {
-  plan_ = make_plan(query_, context_);
-  statement_ = lower(plan_, context_);
+  std::optional<std::int64_t>& limit = planning_->statement().select.limit;
+  limit = std::min(rows, limit.value_or(rows));
 }
 
 }  // namespace steelyard

@@ -1,9 +1,11 @@
-// The way of one query, from its arguments to its SQL.
+// The way of one question, from its arguments to its SQL.
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
 
-#include "plan/plan.h"
+#include "plan/planning.h"
 #include "sql/printer.h"
 
 namespace steelyard {
@@ -11,32 +13,35 @@ namespace steelyard {
 /// All that it is given must outlive it.
 class Compilation {
  public:
+  using Binding = BoundQuery(const Access& access, sql::Builder& build);
+
+  Compilation(const Model& model, const Caller& caller, const sql::Dialect& dialect,
+              const std::function<Binding>& bind);
+  /// Of the query that `arguments` hold.
   Compilation(const Model& model, const Caller& caller, const Json& arguments, const sql::Dialect& dialect);
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;
 
   /// Plans again, knowing more.
   void learn(Facts facts);
+  /// Refuses SQL that is right only for some types of a field whose type is not known.
+  void require_types() const;
   /// Lowers the limit to `rows`, if it is higher.
   void cap(std::int64_t rows);
 
-  const Context& context() const { return context_; }
-  const Plan& plan() const { return plan_; }
+  const Planning& planning() const { return *planning_; }
+  const Context& context() const { return planning_->context(); }
   const sql::Dialect& dialect() const { return dialect_; }
-  std::string sql(sql::Layout layout) const { return sql::print(statement_, dialect_, layout); }
+  std::string sql(sql::Layout layout) const { return sql::print(planning_->statement(), dialect_, layout); }
 
  private:
-  void plan_and_lower();
-
   Arena arena_;
   sql::Builder build_{arena_};
   const sql::Dialect& dialect_;
   Access access_;
   Facts facts_;
-  Context context_{access_.model, access_, facts_, build_};
   BoundQuery query_;
-  Plan plan_;
-  sql::Statement statement_;
+  std::unique_ptr<Planning> planning_;
 };
 
 }  // namespace steelyard

@@ -10,10 +10,10 @@ namespace {
 /// Stands between the warehouse and the caller's sink.
 class Observer : public RowSink {
  public:
-  Observer(const Plan& plan, std::optional<std::int64_t> row_cap, RowSink& sink)
-      : outcome{.warnings = plan.warnings}, plan_(plan), row_cap_(row_cap), sink_(sink) {
-    for (const PartialPeriod& period : plan.partial_periods) {
-      unseen_.push_back({&period, period.grain == Grain::Hour ? period.start.timestamp() : period.start.date()});
+  Observer(const Planning& plan, std::optional<std::int64_t> row_cap, RowSink& sink)
+      : outcome{.warnings = plan.notes().warnings}, plan_(plan), row_cap_(row_cap), sink_(sink) {
+    for (const PartialPeriod& period : plan.notes().partial_periods) {
+      unseen_.push_back({&period, period.period.grain == Grain::Hour ? period.start.timestamp() : period.start.date()});
     }
   }
 
@@ -47,7 +47,7 @@ class Observer : public RowSink {
     std::string start;
   };
 
-  const Plan& plan_;
+  const Planning& plan_;
   std::optional<std::int64_t> row_cap_;
   RowSink& sink_;
   std::vector<Watched> unseen_;
@@ -63,7 +63,7 @@ Outcome execute(Compilation& compilation, const Engine& engine, const Snapshot& 
 
   // One row more tells a cut result from one that just fits.
   if (row_cap) compilation.cap(*row_cap + 1);
-  Observer observer(compilation.plan(), row_cap, sink);
+  Observer observer(compilation.planning(), row_cap, sink);
   session.run(compilation.sql(sql::Layout::OneLine), observer);
 
   Outcome& outcome = observer.outcome;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "plan/lowering.h"
+#include "plan/probes.h"
 
 namespace steelyard {
 namespace {
@@ -36,8 +36,10 @@ Texts columns_of(const Key& key, const Model& model) {
       !access.is_restricted() && std::ranges::all_of(*claim.key, [&](FieldId id) { return access.sees(id); });
   const std::string count = std::move(row.back());
   row.pop_back();
-  const std::string example =
-      may_show ? fmt::format(": {} rows have ({}) = ({})", count, join(names, ", "), join(row, ", ")) : "";
+  const std::string value = fmt::format("({}) = ({})", join(names, ", "), join(row, ", "));
+  const std::string example = !may_show        ? ""
+                              : claim.validity ? ": the intervals of " + value + " overlap"
+                                               : fmt::format(": {} rows have {}", count, value);
   throw Error("key_not_unique", fmt::format("A key of '{}' is not unique{}.", model[claim.dataset].name, example),
               "A join on it would inflate the numbers. No change to the query helps: mend the data or the model.");
 }
@@ -47,7 +49,7 @@ Texts columns_of(const Key& key, const Model& model) {
 void learn_types(Compilation& compilation, Session& session, Memory& memory) {
   const Context& context = compilation.context();
   Facts facts;
-  for (const FieldId field : compilation.plan().untyped_fields) {
+  for (const FieldId field : compilation.planning().notes().untyped_fields) {
     const std::string sql = sql::print(type_probe(field, context), compilation.dialect());
     Memory::Question question = session.question(sql, context.model[context.model[field].dataset]);
     std::optional<Type> type = memory.recall(question);
@@ -64,12 +66,12 @@ void learn_types(Compilation& compilation, Session& session, Memory& memory) {
 
 void verify_keys(const Compilation& compilation, Session& session, Memory& memory) {
   const Context& context = compilation.context();
-  for (const KeyClaim& claim : compilation.plan().keys) {
+  for (const KeyClaim& claim : compilation.planning().notes().keys) {
     const Dataset& dataset = context.model[claim.dataset];
     const std::string sql = sql::print(duplicate_finder(claim, context), compilation.dialect());
     Memory::Question question = session.question(sql, dataset);
     if (memory.recall(question)) continue;
-    if (!session.enforces_key(dataset, columns_of(*claim.key, context.model))) {
+    if (claim.validity || !session.enforces_key(dataset, columns_of(*claim.key, context.model))) {
       FirstRow duplicate;
       session.run(sql, duplicate);
       if (!duplicate.values.empty()) refuse_duplicate(claim, std::move(duplicate.values), context.access);

@@ -9,21 +9,13 @@
 namespace steelyard {
 namespace {
 
-/// Each name is a field, else a physical column.
+/// Rows are matched by what is stored, so an encoded date joins as its text or number.
 Key key_of(Draft& draft, DatasetId dataset, const Json& names, std::string_view label) {
   Key key;
-  for (std::string_view name : draft.texts(names, label)) {
-    const bool is_quoted = name.size() > 2 && name.starts_with('"') && name.ends_with('"');
-    if (is_quoted) name = name.substr(1, name.size() - 2);
-    if (name.empty()) refuse_kind(names, fmt::format("`{}`", label), "a list of names");
-    const FieldId* declared = find(draft.model[dataset].fields_by_name, name);
-    key.push_back(declared ? *declared : draft.column(dataset, {name, is_quoted}));
-    const Field& field = draft.model[key.back()];
-    if (field.fault) throw InheritedFault{field.fault};
-    if (!field.is_local || field.is_windowed) {
-      throw Error("invalid_value", fmt::format("`{}` names '{}', which reads other rows than its own.", label, name))
-          .at_line(names.line());
-    }
+  for (const Json& name : one_or_many(names)) {
+    const FieldId field = field_or_column(draft, dataset, name, label);
+    const std::optional<Encoding>& encoding = draft.model[field].encoding;
+    key.push_back(encoding ? encoding->stored : field);
   }
   return key;
 }
@@ -91,6 +83,31 @@ void read_policy(Draft& draft, DatasetId id, const Json& policy) {
   });
 }
 
+/// Each field learns of every other that a chain of pairs makes the same dimension.
+void pair_twins(Draft& draft, const Relationship& relationship, const Json& node) {
+  for (std::size_t i = 0; i < relationship.from_columns.size(); ++i) {
+    std::vector<FieldId> all;
+    for (const auto& [dataset, key] :
+         {std::pair(relationship.from, "from_columns"), std::pair(relationship.to, "to_columns")}) {
+      const FieldId field = field_or_column(draft, dataset, one_or_many(node[key])[i], key);
+      add_once(all, field);
+      for (const FieldId twin : draft.model[field].twins) add_once(all, twin);
+    }
+    for (const FieldId field : all) {
+      draft.model[field].twins = all;
+      std::erase(draft.model[field].twins, field);
+    }
+  }
+}
+
+Validity read_validity(Draft& draft, const Relationship& relationship, const Json& valid) {
+  check_keys(valid, valid.find("through") ? "at from through" : "at from until", "invalid_extension");
+  const std::string_view end = valid.find("through") ? "through" : "until";
+  return {field_or_column(draft, relationship.from, required(valid, "at"), "at"),
+          field_or_column(draft, relationship.to, required(valid, "from"), "from"),
+          field_or_column(draft, relationship.to, required(valid, end), end), end == "through"};
+}
+
 void read_join_columns(Draft& draft, Relationship& relationship, const Json& node) {
   const Dataset& one = draft.model[relationship.to];
   relationship.from_columns = key_of(draft, relationship.from, required(node, "from_columns"), "from_columns");
@@ -102,8 +119,12 @@ void read_join_columns(Draft& draft, Relationship& relationship, const Json& nod
                 "List the columns in matching pairs.")
         .at_line(node["to_columns"].line());
   }
+  if (relationship.is_many_to_many) {
+    pair_twins(draft, relationship, node);
+    return;
+  }
   relationship.is_one_to_one = covers_a_key(relationship.from_columns, draft.model[relationship.from]);
-  if (!one.keys.empty() && !covers_a_key(relationship.to_columns, one)) {
+  if (!one.keys.empty() && !relationship.validity && !covers_a_key(relationship.to_columns, one)) {
     draft.warn(relationship,
                Error("not_a_key",
                      fmt::format("`to_columns` {} cover no key of '{}'.", excerpt(node["to_columns"].dump()), one.name),
@@ -113,6 +134,21 @@ void read_join_columns(Draft& draft, Relationship& relationship, const Json& nod
 }
 
 }  // namespace
+
+FieldId field_or_column(Draft& draft, DatasetId dataset, const Json& name, std::string_view key) {
+  std::string_view text = draft.text(name, key);
+  const bool is_quoted = text.size() > 2 && text.starts_with('"') && text.ends_with('"');
+  if (is_quoted) text = text.substr(1, text.size() - 2);
+  if (text.empty()) refuse_kind(name, fmt::format("`{}`", key), "a name");
+  const FieldId* declared = find(draft.model[dataset].fields_by_name, text);
+  if (!declared) return draft.column(dataset, {text, is_quoted});
+
+  const Field& field = draft.model[*declared];
+  if (field.fault) throw InheritedFault{field.fault};
+  if (field.is_local && !field.is_windowed) return *declared;
+  throw Error("invalid_value", fmt::format("`{}` names '{}', which reads other rows than its own.", key, text))
+      .at_line(name.line());
+}
 
 void define_datasets(Draft& draft) {
   for (const DatasetId id : ids<DatasetId>(draft.datasets.size())) {
@@ -138,10 +174,15 @@ void define_relationships(Draft& draft) {
     Relationship& relationship = draft.model[id];
     const auto& [node, settings] = draft.relationships[std::to_underlying(id)];
     if (!node) continue;
+    draft.guard(relationship, [&] {
+      if (const Json* valid = settings.find("valid"))
+        relationship.validity = read_validity(draft, relationship, *valid);
+    });
     draft.guard(relationship, [&] { read_join_columns(draft, relationship, *node); });
     draft.guard(relationship, [&] {
       const Json& type = settings["join_type"];
       relationship.is_inner = same_name(type.text(), "inner");
+      draft.model.has_inner_joins |= relationship.is_inner;
       if (!type.is_null() && !relationship.is_inner && !same_name(type.text(), "left")) {
         refuse_kind(type, "`join_type`", "left or inner");
       }

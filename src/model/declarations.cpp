@@ -17,6 +17,7 @@ const Texts model_keys = {"version", "dialects", "vendors", "datasets", "relatio
 const Texts dataset_keys = {"source", "primary_key", "unique_keys", "fields", "metrics"};
 const Texts field_keys = {"expression", "dimension", "datatype", "label"};
 const Texts relationship_keys = {"from", "to", "from_columns", "to_columns"};
+const Texts segment_keys = {"dataset", "where"};
 const Texts metric_keys = {"expression", "datatype", "label"};
 
 class Declarer {
@@ -29,7 +30,7 @@ class Declarer {
       draft_.guard(model_, [&] {
         if (!part.node->is_object()) refuse_kind(*part.node, "A model", "an object");
       });
-      start(model_, "model", *part.node, model_keys);
+      draft_.parts.push_back(start(model_, "model", *part.node, model_keys));
       for (const Json* node : list(model_, *part.node, "datasets")) dataset(*node);
     }
     if (model_.datasets.empty() && !model_.fault) {
@@ -37,6 +38,7 @@ class Declarer {
     }
     for (const ModelPart& part : parts) {
       enter(part);
+      for (const Json* node : list(model_, draft_.parts[&part - parts.data()].settings, "segments")) segment(*node);
       for (const Json* node : list(model_, *part.node, "relationships")) relationship(*node);
       for (const Json* node : list(model_, *part.node, "metrics")) metric(*node, std::nullopt);
     }
@@ -82,7 +84,9 @@ class Declarer {
     draft_.guard(field, [&] { field.type = datatype(field, node["datatype"]); });
     draft_.guard(field, [&] {
       field.stored_grain = stored_grain(settings["time_granularity"]);
-      const bool is_temporal = is_calendar(field.type) || field.type == Type::Time || field.stored_grain;
+      if (const Json* zone = settings.find("timezone")) field.stored_zone = zone_of(*zone);
+      const bool is_temporal = is_calendar(field.type) || field.type == Type::Time || field.stored_grain ||
+                               field.stored_zone || settings.find("time");
       field.is_time = flag(node["dimension"]["is_time"], "is_time", is_temporal);
     });
   }
@@ -107,6 +111,13 @@ class Declarer {
     enrol(model_.relationships_by_name, id);
     draft_.guard(relationship, [&] { relationship.is_default = flag(settings["default"], "default", false); });
 
+    draft_.guard(relationship, [&] {
+      constexpr auto kinds = std::to_array<std::pair<std::string_view, bool>>(
+          {{"many_to_one", false}, {"one_to_one", false}, {"many_to_many", true}});
+      if (const Json* kind = settings.find("cardinality"))
+        relationship.is_many_to_many = choice(*kind, "cardinality", kinds);
+    });
+
     const std::optional<DatasetId> from = end_of(relationship, node, "from");
     const std::optional<DatasetId> to = end_of(relationship, node, "to");
     if (!from || !to) {
@@ -116,7 +127,7 @@ class Declarer {
     relationship.from = *from;
     relationship.to = *to;
     // A broken relationship stays in the graph, or a query would take another path in its place without a word.
-    if (*from != *to) {
+    if (*from != *to && !relationship.is_many_to_many) {
       model_[*from].up.push_back(id);
       model_[*to].down.push_back(id);
     }
@@ -147,6 +158,14 @@ class Declarer {
     enrol(model_.metrics_by_name, id);
   }
 
+  void segment(const Json& node) {
+    Segment& segment = model_.segments.emplace_back();
+    draft_.segments.push_back(start(segment, "segment", node, segment_keys));
+    const auto first = std::ranges::find_if(model_.segments,
+                                            [&](const Segment& other) { return same_name(other.name, segment.name); });
+    if (&*first != &segment) refuse_duplicate(*first, segment);
+  }
+
   /// Reads what every element has.
   Declaration start(Element& element, std::string_view noun, const Json& node, const Texts& own_keys) {
     element.noun = noun;
@@ -174,7 +193,28 @@ class Declarer {
       element.visible_to = draft_.texts(*roles, "visible_to");
       if (element.visible_to.empty()) refuse_kind(*roles, "`visible_to`", "a list of one or more roles");
     });
+    for (const Json& caveat : one_or_many(declaration.settings["caveats"])) {
+      draft_.guard(element, [&] { element.caveats.push_back(read_caveat(caveat)); });
+    }
+    for (const Json& parameter : one_or_many(declaration.settings["params"])) {
+      draft_.guard(element, [&] {
+        model_.parameter_rules.push_back(
+            ParameterRule::read(parameter, draft_.text(required(parameter, "name"), "name")));
+        element.parameters.push_back(model_.parameter_rules.size() - 1);
+      });
+    }
     return declaration;
+  }
+
+  Caveat read_caveat(const Json& caveat) {
+    check_keys(caveat, "note start end", "invalid_extension");
+    const auto bound = [&](std::string_view key) {
+      const std::optional<Moment> moment = Moment::parse(caveat[key].text());
+      if (!moment && !caveat[key].is_null())
+        refuse_kind(caveat[key], fmt::format("`{}`", key), "a date such as 2024-01-31");
+      return moment;
+    };
+    return {draft_.text(caveat.is_object() ? required(caveat, "note") : caveat, "note"), bound("start"), bound("end")};
   }
 
   void read_ai_context(AiContext& ai, const Json& context) {
@@ -211,13 +251,15 @@ class Declarer {
     Element& element = model_[id];
     if (element.name.empty()) return false;
     const auto [entry, is_new] = names.emplace(element.name, id);
-    if (is_new) return true;
-    Element& first = model_[entry->second];
+    if (!is_new) refuse_duplicate(model_[entry->second], element);
+    return is_new;
+  }
+
+  void refuse_duplicate(Element& first, Element& element) {
     const Issue earlier{.file = std::string(first.file), .line = first.line};
     draft_.fail(element, {"duplicate_name", fmt::format("It is defined already, at {}.", earlier.place()),
                           "Rename or remove one. Letter case does not tell names apart."});
     first.fault = element.fault;
-    return false;
   }
 
   std::vector<const Json*> list(Element& owner, const Json& node, std::string_view key) {

@@ -110,18 +110,45 @@ Parsed Draft::parse(const Json& expression) {
 
 FieldId Draft::column(DatasetId dataset, sql::Identifier name) {
   columns_.resize(model.datasets.size());
-  const FieldId next{static_cast<std::uint32_t>(model.fields.size())};
-  const auto [entry, is_new] = columns_[std::to_underlying(dataset)].emplace(name.text, next);
-  if (is_new) {
-    Field& field = model.fields.emplace_back();
-    field.noun = "column";
-    field.name = name.text;
-    field.full_name = build.keep(fmt::format("{}.{}", model[dataset].name, name.text));
-    field.dataset = dataset;
-    field.expr = build.column({}, name);
-    field.is_declared = false;
-  }
+  const auto [entry, is_new] = columns_[std::to_underlying(dataset)].try_emplace(name.text);
+  if (is_new) entry->second = hidden_field(dataset, name.text, build.column({}, name));
   return entry->second;
+}
+
+FieldId Draft::hidden_field(DatasetId dataset, std::string_view name, const sql::Expr* expr) {
+  Field& field = model.fields.emplace_back();
+  field.noun = "column";
+  field.name = name;
+  field.full_name = build.keep(fmt::format("{}.{}", model[dataset].name, name));
+  field.dataset = dataset;
+  field.expr = expr;
+  field.is_declared = false;
+  return FieldId{static_cast<std::uint32_t>(model.fields.size() - 1)};
+}
+
+sql::ExprList Draft::key_references(DatasetId dataset) {
+  if (model[dataset].keys.empty()) {
+    throw Error("missing_key", fmt::format("Nothing tells the rows of '{}' apart.", model[dataset].name),
+                "Give it a `primary_key`.");
+  }
+  sql::ExprList references;
+  for (const FieldId field : model[dataset].keys.front()) references.push_back(reference({field}));
+  return references;
+}
+
+const sql::Expr* Draft::parameter(const Element& owner, std::string_view name) {
+  for (const std::uint32_t index : owner.parameters) {
+    if (same_name(model.parameter_rules[index].name, name))
+      return build.parameter(model.parameter_rules[index].name, index);
+  }
+  throw Error("unknown_parameter", fmt::format("It declares no parameter named '{}'.", excerpt(name)),
+              "List it under `params`.");
+}
+
+const sql::Expr* Draft::number(const Json& value, std::string_view key) {
+  if (value.is_null()) return nullptr;
+  if (!value.is_number()) refuse_kind(value, fmt::format("`{}`", key), "a number");
+  return build.number(build.keep(value.text()));
 }
 
 const sql::Expr* Draft::reference(FieldUse use) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/arguments.h"
+#include "model/inspection.h"
 #include "model/issue.h"
 #include "model/model.h"
 #include "sql/syntax.h"
@@ -63,20 +64,31 @@ class Draft {
   Parsed parse(const Json& expression);
   /// The field that reads the physical column `name`; one that no query can name, made on first use.
   FieldId column(DatasetId dataset, sql::Identifier name);
+  /// A field that no query can name.
+  FieldId hidden_field(DatasetId dataset, std::string_view name, const sql::Expr* expr);
   /// A reference to a field that has been defined.
   const sql::Expr* reference(FieldUse use);
+  /// To each field of the dataset's first key. Refuses a dataset with none.
+  sql::ExprList key_references(DatasetId dataset);
+  /// Refuses a name that `owner` does not declare.
+  const sql::Expr* parameter(const Element& owner, std::string_view name);
 
   /// These copy into the model, and refuse a value of another kind. `key` names it in the message.
   std::string_view text(const Json& value, std::string_view key);
   Texts texts(const Json& value, std::string_view key);
+  /// Null for null.
+  const sql::Expr* number(const Json& value, std::string_view key);
 
   Model& model;
   sql::Builder build;
+  /// Of the model itself, one for each file.
+  std::vector<Declaration> parts;
   /// In the order of the model's own lists.
   std::vector<Declaration> datasets;
   std::vector<Declaration> fields;
   std::vector<Declaration> relationships;
   std::vector<Declaration> metrics;
+  std::vector<Declaration> segments;
   /// The dataset that each metric is scoped to.
   std::vector<std::optional<DatasetId>> metric_scopes;
   /// Dialects that have an entry of their own which was not the one chosen.
@@ -93,7 +105,9 @@ void declare(Draft& draft, std::span<const ModelPart> parts);
 void define_fields(Draft& draft);
 void define_datasets(Draft& draft);
 void define_relationships(Draft& draft);
+void define_calendar(Draft& draft);
 void define_metrics(Draft& draft);
+void define_entities(Draft& draft);
 
 /// A condition on the rows of `dataset`, whose names are read as in a field. The fields must have been defined.
 const sql::Expr* bind_row_condition(Draft& draft, DatasetId dataset, const Parsed& condition, bool takes_parameters);
@@ -106,5 +120,19 @@ const Json& required(const Json& object, std::string_view key);
 /// Nothing where it is absent, or finer than any grain.
 std::optional<Grain> stored_grain(const Json& granularity);
 DatasetId dataset_named(const Model& model, std::string_view name, int line);
+/// The dataset's field of that name, else its physical column. Refuses a field that reads other rows.
+FieldId field_or_column(Draft& draft, DatasetId dataset, const Json& name, std::string_view key);
+Zone zone_of(const Json& name);
+Period period_of(const Model& model, const Json& name, std::string_view key);
+
+/// The value that goes with the name that `written` is. `options` holds pairs of the two.
+auto choice(const Json& written, std::string_view key, const auto& options) {
+  for (const auto& [name, value] : options) {
+    if (same_name(name, written.text())) return value;
+  }
+  std::string wanted;
+  for (const auto& [name, value] : options) wanted.append(wanted.empty() ? "one of " : ", ").append(name);
+  refuse_kind(written, '`' + std::string(key) + '`', wanted);
+}
 
 }  // namespace steelyard

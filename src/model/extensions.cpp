@@ -19,11 +19,13 @@ struct Understood {
 };
 
 constexpr auto understood = std::to_array<Understood>({
-    {"model", "", ""},
-    {"dataset", "time_dimension filters", "policies"},
-    {"field", "time_granularity", "visible_to"},
-    {"relationship", "join_type", "default"},
-    {"metric", "dataset time_dimension fill_nulls_with", "visible_to"},
+    {"model", "", "timezone week_start fiscal_year_start calendar segments"},
+    {"dataset", "time_dimension filters", "policies caveats"},
+    {"field", "time_granularity time lod params", "visible_to timezone"},
+    {"relationship", "join_type cardinality", "default valid"},
+    {"metric", "dataset time_dimension fill_nulls_with derive params window",
+     "visible_to caveats balance trailing to_date offset share conversion"},
+    {"segment", "", ""},
 });
 
 constexpr std::string_view datus_metadata =
@@ -75,8 +77,7 @@ void refuse_unknown_meanings(const Json& datus, std::string_view known) {
         .at_line(line);
   };
   for (const Json::Member& member : datus.members()) {
-    const bool is_the_default = member.key == "cardinality" && member.value.text() == "many_to_one";
-    if (!member.value.is_null() && !is_the_default) check(member.key, member.value.line());
+    if (!member.value.is_null()) check(member.key, member.value.line());
   }
   for (const Json& required : one_or_many(datus["requires"])) check(required.text(), required.line());
 }

@@ -1,6 +1,8 @@
 // Binds the expressions of fields, and other expressions over one dataset's rows.
 #include <fmt/format.h>
 
+#include <array>
+
 #include "base/text.h"
 #include "model/definitions.h"
 #include "model/draft.h"
@@ -50,6 +52,7 @@ class RowScope : public sql::Scope {
   }
 
   const Expr* parameter(const Syntax& parameter) override {
+    if (self_) return draft_.parameter(model_[*self_], parameter.text);
     return takes_parameters ? draft_.build.parameter(parameter.text) : Scope::parameter(parameter);
   }
 
@@ -75,7 +78,8 @@ class RowScope : public sql::Scope {
 
   /// A field that is just the column of its own name tells the column's type.
   const Expr* column(const Syntax& name, const FieldId* namesake) {
-    const bool is_typed = namesake && same_name(model_[*namesake].definition, name.text);
+    const bool is_typed = namesake && !draft_.fields[std::to_underlying(*namesake)].settings.find("time") &&
+                          same_name(model_[*namesake].definition, name.text);
     return draft_.build.column({}, name.identifier(), is_typed ? model_[*namesake].type : Type::Unknown);
   }
 
@@ -103,6 +107,39 @@ Parsed parse_field(Draft& draft, const Field& field, const Json& node) {
   return {draft.model.arena.make(Syntax{.kind = Syntax::Kind::Name, .text = field.name}), {}, field.name, field.line};
 }
 
+/// Makes the field the date that its expression encodes, as DATUS's `time` describes.
+void decode_time(Draft& draft, Field& field, const Json& time) {
+  check_keys(time, "format storage", "unsupported_metric");
+  std::string format = required(time, "format").text();
+  const Grain finest = format.contains("%H")   ? Grain::Hour
+                       : format.contains("%d") ? Grain::Day
+                       : format.contains("%m") ? Grain::Month
+                                               : Grain::Year;
+  for (const auto& [code, token] :
+       {std::pair("%Y", "YYYY"), {"%m", "MM"}, {"%d", "DD"}, {"%H", "HH24"}, {"%M", "MI"}, {"%S", "SS"}}) {
+    if (const std::size_t at = format.find(code); at != std::string::npos) format.replace(at, 2, token);
+  }
+  if (format.contains('%') || !format.contains("YYYY")) {
+    throw Error("unsupported_metric",
+                "A stored date's format needs %Y, and may have only %m, %d, %H, %M and %S besides.")
+        .at_line(time.line());
+  }
+  constexpr auto storages =
+      std::to_array<std::pair<std::string_view, bool>>({{"string", false}, {"int", true}, {"integer", true}});
+  const bool is_number = time.find("storage") ? choice(time["storage"], "storage", storages) : is_numeric(field.type);
+
+  sql::Builder& build = draft.build;
+  const FieldId stored = draft.hidden_field(field.dataset, field.name, field.expr);
+  draft.model[stored].is_local = field.is_local;
+  draft.model[stored].is_windowed = field.is_windowed;
+  field.encoding = {stored, build.keep(format), is_number};
+  const Expr* text = is_number ? build.cast(field.expr, Type::String) : field.expr;
+  field.expr = build.call(finest == Grain::Hour ? sql::Op("TO_TIMESTAMP") : sql::Op("TO_DATE"),
+                          {text, build.format(field.encoding->format)});
+  field.type = field.expr->type;
+  field.stored_grain = std::max(finest, field.stored_grain.value_or(finest));
+}
+
 }  // namespace
 
 void define_fields(Draft& draft) {
@@ -111,6 +148,12 @@ void define_fields(Draft& draft) {
   std::vector<Parsed> parsed(draft.fields.size());
   for (std::size_t i = 0; i < parsed.size(); ++i) {
     Field& field = model.fields[i];
+    if (!draft.fields[i].settings["lod"].is_null()) {
+      // It gets its expression once the metrics have theirs.
+      field.expr = draft.build.null();
+      field.is_local = false;
+      continue;
+    }
     draft.guard(field, [&] {
       parsed[i] = parse_field(draft, field, *draft.fields[i].node);
       field.definition = parsed[i].text;
@@ -130,6 +173,8 @@ void define_fields(Draft& draft) {
       if (field.type == Type::Unknown) field.type = expr->type;
       field.is_local = scope.is_local;
       field.is_windowed = scope.is_windowed;
+      if (const Json* time = draft.fields[std::to_underlying(id)].settings.find("time"))
+        decode_time(draft, field, *time);
     };
     if (source.syntax) draft.guard(field, bind, &source);
   });

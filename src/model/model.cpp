@@ -39,8 +39,16 @@ std::string Model::name_of(const FieldUse& use) const {
   return use.role ? fmt::format("{}.{}", (*this)[*use.role].name, field.name) : std::string(field.full_name);
 }
 
-bool ignores_duplicates(const sql::Expr& aggregate) {
-  return aggregate.distinct || aggregate.is("MIN") || aggregate.is("MAX") || aggregate.is("APPROX_COUNT_DISTINCT");
+Period Calendar::draw(Period period) const {
+  if (period.is_fiscal && !start_in_table(period) && !first_fiscal_month) {
+    throw Error("invalid_query", fmt::format("The model does not say when a {} starts.", period.name()),
+                "Its STEELYARD extension can give `fiscal_year_start`, or a `calendar` table.");
+  }
+  if (period.grain == Grain::Week) period.delay = first_day;
+  if (period.is_fiscal && period.grain > Grain::Month) {
+    period.delay = first_fiscal_month.value_or(0) % (period.grain == Grain::Year ? 12 : 3);
+  }
+  return period;
 }
 
 }  // namespace steelyard

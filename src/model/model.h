@@ -1,6 +1,7 @@
 // A semantic model, bound and immutable: every name in it has become an index.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -12,6 +13,9 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "base/zone.h"
+#include "model/derivation.h"
+#include "model/parameter.h"
 #include "sql/expression.h"
 #include "sql/source.h"
 
@@ -20,7 +24,6 @@ namespace steelyard {
 enum class DatasetId : std::uint32_t {};
 enum class FieldId : std::uint32_t {};
 enum class RelationshipId : std::uint32_t {};
-enum class MeasureId : std::uint32_t {};
 enum class MetricId : std::uint32_t {};
 
 using Texts = std::vector<std::string_view>;
@@ -30,6 +33,13 @@ struct AiContext {
   std::string_view instructions;
   Texts synonyms;
   Texts examples;
+};
+
+/// A note that comes back with any answer whose range overlaps its own. `end` is excluded.
+struct Caveat {
+  std::string_view note;
+  std::optional<Moment> start;
+  std::optional<Moment> end;
 };
 
 /// What everything that a model defines has in common.
@@ -43,6 +53,9 @@ struct Element {
   int line = 0;
   /// The roles that may see it. With none, whoever may see all that it reads.
   Texts visible_to;
+  std::vector<Caveat> caveats;
+  /// Those that it declares, as positions in the model's list.
+  std::vector<std::uint32_t> parameters;
   /// Why it can't be used, if it is broken or has a meaning that we can't compute.
   std::shared_ptr<const Error> fault;
 
@@ -78,6 +91,15 @@ struct Dataset : Element {
   std::vector<RelationshipId> down;
 };
 
+/// How a date is stored as text or as a number.
+struct Encoding {
+  /// The field that gives the stored value.
+  FieldId stored{};
+  /// In the tokens of TO_CHAR.
+  std::string_view format;
+  bool is_number = false;
+};
+
 struct Field : Element {
   DatasetId dataset{};
   /// `dataset.field`.
@@ -88,6 +110,11 @@ struct Field : Element {
   const sql::Expr* expr = nullptr;
   Type type = Type::Unknown;
   std::optional<Grain> stored_grain;
+  /// Of a timestamp that does not carry its own.
+  std::optional<Zone> stored_zone;
+  std::optional<Encoding> encoding;
+  /// Fields of other facts that are the same dimension.
+  std::vector<FieldId> twins;
   bool is_time = false;
   /// False for a physical column that the model reads but gives no field. A query can't name it.
   bool is_declared = true;
@@ -99,31 +126,67 @@ struct Field : Element {
   bool shadows_column = false;
 };
 
+/// A row of `to` matches only while the time `at` of the row of `from` lies in its interval. A NULL bound is open.
+struct Validity {
+  FieldId at{};
+  FieldId start{};
+  FieldId end{};
+  bool includes_end = false;
+};
+
 /// Each row of `from` matches at most one row of `to`.
 struct Relationship : Element {
   DatasetId from{};
   DatasetId to{};
   Key from_columns;
   Key to_columns;
+  std::optional<Validity> validity;
+  /// It only says that its columns are twins, and is never joined.
+  bool is_many_to_many = false;
   bool is_inner = false;
   bool is_default = false;
   bool is_one_to_one = false;
 };
 
-/// One aggregate call, over the rows of its home.
-struct Measure {
-  DatasetId home{};
-  const sql::Expr* call = nullptr;
-};
-
 /// A scoped metric's name is `dataset.metric`.
 struct Metric : Element {
   std::string_view definition;
-  /// Over measures and other metrics. Inside a window function it may name fields, which a query must group by.
+  /// Over measures, derivations and other metrics. Inside a window function it may name fields, which a query must
+  /// group by.
   const sql::Expr* expr = nullptr;
   std::optional<FieldId> time_field;
   /// Of its measures, and those of the metrics that it names.
   std::vector<DatasetId> homes;
+  /// A base whose measures were copied into `expr`. Whoever may not see it may not see this.
+  const sql::Expr* expanded_base = nullptr;
+  /// What `expr` gives in the place of NULL.
+  const sql::Expr* fill = nullptr;
+  /// Whether it is, or uses, a rank or a share.
+  bool is_relative = false;
+};
+
+/// A named set of one dataset's rows.
+struct Segment : Element {
+  DatasetId dataset{};
+  std::string_view definition;
+  /// True for the rows that are in it.
+  FieldId membership{};
+};
+
+struct Calendar {
+  Zone zone;
+  /// From Monday, and from January.
+  int first_day = 0;
+  std::optional<int> first_fiscal_month;
+  /// From any date to its row in the calendar table, and that table's field for the start of each fiscal grain.
+  Relationship table;
+  std::array<std::optional<FieldId>, grain_names.size()> period_starts;
+
+  std::optional<FieldId> start_in_table(Period period) const {
+    return period.is_fiscal ? period_starts[std::to_underlying(period.grain)] : std::nullopt;
+  }
+  /// `period` with its delay. Refuses a fiscal one that the model does not define.
+  Period draw(Period period) const;
 };
 
 /// A field, and perhaps the relationship that must be the last step to it.
@@ -142,8 +205,11 @@ class Model : public Element {
   /// Undeclared ones are added while others are in use, so they must not move.
   std::deque<Field> fields;
   std::vector<Relationship> relationships;
-  std::vector<Measure> measures;
   std::vector<Metric> metrics;
+  std::vector<Segment> segments;
+  std::vector<Derivation> derivations;
+  std::vector<ParameterRule> parameter_rules;
+  Calendar calendar;
 
   NameMap<DatasetId> datasets_by_name;
   NameMap<std::vector<FieldId>> fields_by_bare_name;
@@ -153,6 +219,7 @@ class Model : public Element {
   NameSet names_in_sources;
   /// Whether anything in it has a policy or is hidden from some role.
   bool is_governed = false;
+  bool has_inner_joins = false;
 
   /// The same model read again for each dialect that has expressions of its own in it.
   std::vector<std::pair<std::string_view, std::unique_ptr<const Model>>> variants;
@@ -164,7 +231,6 @@ class Model : public Element {
   auto& operator[](this auto& self, DatasetId id) { return self.datasets[std::to_underlying(id)]; }
   auto& operator[](this auto& self, FieldId id) { return self.fields[std::to_underlying(id)]; }
   auto& operator[](this auto& self, RelationshipId id) { return self.relationships[std::to_underlying(id)]; }
-  auto& operator[](this auto& self, MeasureId id) { return self.measures[std::to_underlying(id)]; }
   auto& operator[](this auto& self, MetricId id) { return self.metrics[std::to_underlying(id)]; }
 
   /// `qualifier` is a dataset or a relationship. Finds declared fields only.
@@ -181,7 +247,9 @@ std::vector<Id> ids(std::size_t count) {
   return all;
 }
 
-/// Whether an aggregate gives the same for a row counted twice.
-bool ignores_duplicates(const sql::Expr& aggregate);
+template <class T>
+void add_once(std::vector<T>& items, T item) {
+  if (!std::ranges::contains(items, item)) items.push_back(std::move(item));
+}
 
 }  // namespace steelyard

@@ -71,7 +71,9 @@ void complete(Draft& draft, std::span<const ModelPart> parts) {
   define_fields(draft);
   define_datasets(draft);
   define_relationships(draft);
+  define_calendar(draft);
   define_metrics(draft);
+  define_entities(draft);
 }
 
 std::shared_ptr<const Model> read_model(std::span<const ModelPart> parts, std::vector<Issue>& issues) {

@@ -2,12 +2,60 @@
 
 #include <fmt/format.h>
 
+#include "base/arguments.h"
+#include "base/text.h"
+#include "plan/plan.h"
+#include "sql/parameters.h"
+
 namespace steelyard {
 
 Type Context::type_of(FieldId field) const {
   if (model[field].type != Type::Unknown) return model[field].type;
   const auto known = facts.types.find(field);
   return known == facts.types.end() ? Type::Unknown : known->second;
+}
+
+const Derivation& Context::derivation(const sql::Expr& reference) const {
+  const std::size_t index = reference.reference.index;
+  return index < model.derivations.size() ? model.derivations[index]
+                                          : question.derivations[index - model.derivations.size()];
+}
+
+const sql::Expr* Context::with_parameters(const sql::Expr* expr) const {
+  if (model.parameter_rules.empty()) return expr;
+  try {
+    return sql::with_parameters(expr, [&](const sql::Expr& one) -> const Json& { return parameter(one); }, build);
+  } catch (Error& error) {
+    if (error.code == "invalid_expression") error.code = "invalid_query";
+    throw;
+  }
+}
+
+std::int64_t Context::value_of(const Count& count, std::int64_t least) const {
+  if (!count.parameter) return count.value;
+  const Json& value = parameter(*count.parameter);
+  const std::int64_t number = value.integer().value_or(-1);
+  if (number < least || number > max_window_count) {
+    refuse_argument(value, fmt::format("params.{}", count.parameter->text),
+                    fmt::format("a whole number from {} to {}", least, max_window_count));
+  }
+  return number;
+}
+
+const Json& Context::parameter(const sql::Expr& parameter) const {
+  const ParameterRule& rule = model.parameter_rules[parameter.reference.index];
+  add_once(notes.parameters, rule.name);
+  for (const Json::Member& given : question.params->members()) {
+    if (!same_name(given.key, rule.name) || given.value.is_null()) continue;
+    rule.check(given.value);
+    return given.value;
+  }
+  if (rule.default_value.is_null()) {
+    throw Error("invalid_query", fmt::format("The parameter '{}' has no default.", rule.name),
+                fmt::format("Give it in `params`: {}", rule.to_json().dump()));
+  }
+  notes.assume(fmt::format("The parameter {} is its default, {}.", rule.name, excerpt(rule.default_value.dump())));
+  return rule.default_value;
 }
 
 bool UniqueNames::is_taken(std::string_view name) const {

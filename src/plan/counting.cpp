@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "model/inspection.h"
 #include "sql/nulls.h"
 
 namespace steelyard {
@@ -22,22 +23,26 @@ NodeId read_beyond_fan_out(sql::Exprs exprs, const JoinTree& joins) {
   return found;
 }
 
-void claim_keys(Plan& plan, const Scan& scan, const Model& model) {
-  const auto claim = [&](DatasetId dataset, const Key& key) {
-    const auto is_same = [&](const KeyClaim& other) { return *other.key == key; };
-    if (std::ranges::none_of(plan.keys, is_same)) plan.keys.push_back({dataset, &key});
-  };
-  for (const JoinTree::Node& node : std::span(scan.joins.nodes()).subspan(1)) {
-    const Relationship& relationship = model[node.step.relationship];
-    claim(relationship.to, relationship.to_columns);
-    if (!node.step.is_up && relationship.is_one_to_one) claim(relationship.from, relationship.from_columns);
-    if (node.fan_out != 0 && !model[scan.home()].keys.empty()) claim(scan.home(), model[scan.home()].keys.front());
+void claim_keys(const Scan& scan, const Context& context) {
+  const Dataset& home = context.model[scan.home()];
+  for (const JoinTree::Node& node : scan.joins.nodes()) {
+    if (!node.relationship) continue;
+    const Relationship& joined = *node.relationship;
+    context.notes.claim({joined.to, &joined.to_columns, joined.validity ? &*joined.validity : nullptr});
+    if (node.step && !node.step->is_up && joined.is_one_to_one)
+      context.notes.claim({joined.from, &joined.from_columns});
+    if (node.fan_out != 0 && !home.keys.empty()) context.notes.claim({scan.home(), &home.keys.front()});
   }
 }
 
 /// Whether the far side of each fan-out can be filtered and grouped alone. It can't where a filter spans both sides,
 /// or would keep a home row for having no match.
 bool can_reduce_first(const Scan& scan) {
+  const std::vector<JoinTree::Node>& nodes = scan.joins.nodes();
+  const auto needs_more_than_keys = [&](const JoinTree::Node& node) {
+    return node.fan_out != 0 && !nodes[node.fan_out].conditions.empty();
+  };
+  if (scan.series || std::ranges::any_of(nodes, needs_more_than_keys)) return false;
   std::vector<NodeId> filtered;
   std::vector<NodeId> needing_a_match;
   for (const Expr* filter : scan.filters) {
@@ -52,7 +57,7 @@ bool can_reduce_first(const Scan& scan) {
 }  // namespace
 
 bool is_safe_under_overlap(const Expr& aggregate) {
-  return aggregate.is("COUNT") || aggregate.is("APPROX_COUNT_DISTINCT") || aggregate.is("MIN") || aggregate.is("MAX");
+  return is_count(aggregate) || aggregate.is("MIN") || aggregate.is("MAX");
 }
 
 std::optional<NodeId> fan_out_of(const Expr& expr, const JoinTree& joins) {
@@ -68,41 +73,47 @@ std::optional<NodeId> fan_out_of(const Expr& expr, const JoinTree& joins) {
 void plan_counting(Plan& plan, std::size_t index, const BoundQuery& query, const Context& context) {
   const Model& model = context.model;
   Scan& scan = plan.scans[index];
-  claim_keys(plan, scan, model);
+  claim_keys(scan, context);
   const std::vector<JoinTree::Node>& nodes = scan.joins.nodes();
   if (std::ranges::none_of(nodes, &JoinTree::Node::fan_out)) return;
 
-  const PlannedMeasure* unsafe = nullptr;
-  bool minds_duplicates = false;
-  for (const PlannedMeasure& measure : plan.measures) {
+  const Slot* unsafe = nullptr;
+  bool minds_duplicates = query.lists_records;
+  for (const Slot& measure : plan.slots) {
     if (measure.scan != index) continue;
-    if (!unsafe && !is_safe_under_overlap(*measure.call)) unsafe = &measure;
-    minds_duplicates |= !ignores_duplicates(*measure.call);
+    if (!unsafe && !is_safe_under_overlap(*measure.value)) unsafe = &measure;
+    minds_duplicates |= !ignores_duplicates(*measure.value);
   }
 
   const std::string_view home = model[scan.home()].name;
-  const bool has_measures = std::ranges::contains(plan.measures, index, &PlannedMeasure::scan);
-  if (const NodeId grouped = read_beyond_fan_out(scan.groups, scan.joins); grouped != 0 && has_measures) {
+  const bool has_measures = std::ranges::contains(plan.slots, index, &Slot::scan);
+  const NodeId grouped = read_beyond_fan_out(scan.groups, scan.joins);
+  if (grouped != 0 && query.lists_records) {
+    const std::string_view many = model[nodes[nodes[grouped].fan_out].dataset].name;
+    throw Error("fan_out_risk",
+                fmt::format("A field of {} would repeat the records of {}.", model[nodes[grouped].dataset].name, home),
+                fmt::format("Leave it out, or list the records of {}.", many));
+  }
+  if (grouped != 0 && has_measures) {
     const std::string overlap =
         fmt::format("One row of {} can be in several groups by {}, so the groups don't add up to the total.", home,
                     model[nodes[grouped].dataset].name);
     if (unsafe && !query.allow_overlap) {
-      throw Error("fan_out_risk",
-                  fmt::format("'{}' would be counted more than once. {}", model[unsafe->metric].name, overlap),
+      throw Error("fan_out_risk", fmt::format("'{}' would be counted more than once. {}", unsafe->metric, overlap),
                   "Group by something else, or accept that with `allow_overlap`.")
           .with_mend(Assignment{"allow_overlap", true});
     }
-    add_once(plan.warnings, {"groups_overlap", overlap});
+    add_once(context.notes.warnings, {"groups_overlap", overlap});
   }
   if (const NodeId filtered = read_beyond_fan_out(scan.filters, scan.joins); filtered != 0) {
     const std::string_view many = model[nodes[nodes[filtered].fan_out].dataset].name;
-    add_once(plan.assumptions,
+    add_once(context.notes.assumptions,
              fmt::format("The filter keeps each row of {} that matches with at least one row of {}.", home, many));
     if (unsafe) {
-      add_once(plan.warnings,
+      add_once(context.notes.warnings,
                {"whole_rows_counted",
                 fmt::format("'{}' counts each kept row of {} whole, not just the part that matches in {}.",
-                            model[unsafe->metric].name, home, many)});
+                            unsafe->metric, home, many)});
     }
   }
   if (minds_duplicates) scan.counting = can_reduce_first(scan) ? Counting::ReducingFirst : Counting::Deduplicating;

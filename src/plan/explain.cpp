@@ -24,57 +24,76 @@ Json names_of(const Model& model, const Path& path) {
 
 class Explainer {
  public:
-  Explainer(const Plan& plan, const Context& context, const sql::Dialect& dialect)
-      : plan_(plan), model_(context.model), build_(context.build), dialect_(dialect) {}
+  Explainer(const Context& context, const sql::Dialect& dialect)
+      : model_(context.model), build_(context.build), dialect_(dialect) {}
 
-  Json explain() {
-    for (std::size_t scan = 0; scan < plan_.scans.size(); ++scan) explain_scan(scan);
-    if (plan_.scans.size() > 1) {
-      say(plan_.group_names.empty()
-              ? "Put the totals side by side."
-              : "Merge the totals by group. Where one has no row, a count is 0 and the rest NULL.");
+  Json explain(const Planning& planning) {
+    for (const auto& [cte, summary, plan] : planning.notes().steps) {
+      if (summary.empty()) explain_plan(plan);
+      say(summary.empty() ? fmt::format("Call that {}.", cte) : summary);
     }
-    for (const sql::Output& metric : plan_.metrics) say(fmt::format("{} = {}.", metric.name, text(metric.value)));
-    if (!plan_.result_filters.empty())
-      say(fmt::format("Keep the results where {}.", text(build_.all(plan_.result_filters))));
-    explain_order();
-    for (const auto& [dataset, key] : plan_.keys) {
+    explain_plan(planning.plan());
+    for (const auto& [dataset, key, validity] : planning.notes().keys) {
       Texts names;
       for (const FieldId field : *key) names.push_back(model_[field].name);
-      say(fmt::format("This relies on ({}) being unique in {}, which is checked.", join(names, ", "),
-                      model_[dataset].name));
+      say(fmt::format("This relies on ({}) being unique in {}{}, which is checked.", join(names, ", "),
+                      model_[dataset].name, validity ? " at any one time" : ""));
     }
     return Json::object({{"plan", std::move(steps_)}, {"chosen_paths", std::move(paths_)}});
   }
 
  private:
-  void explain_scan(std::size_t index) {
-    const Scan& scan = plan_.scans[index];
+  void explain_plan(const Plan& plan) {
+    for (std::size_t scan = 0; scan < plan.scans.size(); ++scan) explain_scan(plan, scan);
+    if (plan.scans.size() + plan.stages.size() > 1) {
+      say(plan.group_names.empty() ? "Put the totals side by side."
+                                   : "Merge them by group. Where one has no row, a count is 0 and the rest NULL.");
+    }
+    if (plan.fill) say(fmt::format("Add the missing periods of {}.", plan.group_names[plan.fill->column]));
+    for (const sql::Output& metric : plan.metrics) say(fmt::format("{} = {}.", metric.name, text(plan, metric.value)));
+    if (!plan.result_filters.empty())
+      say(fmt::format("Keep the results where {}.", text(plan, build_.all(plan.result_filters))));
+
+    const Texts columns = plan.columns();
+    std::vector<std::string> keys;
+    keys.reserve(plan.order.size());
+    for (const auto& [column, descending] : plan.order)
+      keys.push_back(fmt::format("{}{}", columns[column], descending ? " descending" : ""));
+    if (!keys.empty()) say(fmt::format("Order by {}, with NULLs last.", join(keys, ", ")));
+    if (plan.limit) say(fmt::format("Keep the first {} rows.", *plan.limit));
+  }
+
+  void explain_scan(const Plan& plan, std::size_t index) {
+    const Scan& scan = plan.scans[index];
     const std::vector<JoinTree::Node>& nodes = scan.joins.nodes();
     const std::string_view home = nodes.front().alias;
     say(fmt::format("Start from the rows of {}.", home));
     for (JoinTree::NodeId id = 1; id < nodes.size(); ++id) {
-      say(fmt::format("Join {} to {} along {} ({}), {} rows with no match.", nodes[id].alias,
-                      nodes[nodes[id].parent].alias, model_[nodes[id].step.relationship].name,
-                      cardinality(model_, nodes[id].step), scan.joins.is_inner(id) ? "dropping" : "keeping"));
-      add_path(scan, id);
+      const JoinTree::Node& node = nodes[id];
+      const std::string along =
+          node.step ? fmt::format(" along {} ({})", node.relationship->name, cardinality(model_, *node.step)) : "";
+      say(fmt::format("Join {} to {}{}, {} rows with no match.", node.alias, nodes[node.parent].alias, along,
+                      node.is_inner() ? "dropping" : "keeping"));
+      if (node.step) add_path(scan, id);
     }
-    if (!scan.filters.empty()) say(fmt::format("Keep the rows where {}.", text(build_.all(scan.filters))));
+    if (scan.series) say("Repeat each row for every period whose span holds it.");
+    if (!scan.filters.empty()) say(fmt::format("Keep the rows where {}.", text(plan, build_.all(scan.filters))));
     if (scan.counting != Counting::Directly) say(fmt::format("Count each row of {} once in a group.", home));
 
     std::vector<std::string> calls;
-    for (const PlannedMeasure& measure : plan_.measures) {
-      if (measure.scan == index) calls.push_back(text(measure.call));
+    for (const Slot& slot : plan.slots) {
+      if (slot.scan == index) calls.push_back(text(plan, slot.value));
     }
-    const std::string groups = join(plan_.group_names, ", ");
-    say(calls.empty() ? fmt::format("List each different {}.", groups)
+    const std::string groups = join(plan.group_names, ", ");
+    say(calls.empty() ? fmt::format("List each {} {}.", plan.lists_records ? "row's" : "different", groups)
                       : fmt::format("Compute {}{}{}.", join(calls, ", "), groups.empty() ? "" : " for each ", groups));
   }
 
   void add_path(const Scan& scan, JoinTree::NodeId end) {
     const std::vector<JoinTree::Node>& nodes = scan.joins.nodes();
     Path path;
-    for (JoinTree::NodeId id = end; id != 0; id = nodes[id].parent) path.insert(path.begin(), nodes[id].step);
+    for (JoinTree::NodeId id = end; id != 0; id = nodes[id].parent)
+      path.insert(path.begin(), nodes[id].step.value_or(Step()));
 
     std::vector<Path> others = candidate_paths(model_, {scan.home(), nodes[end].dataset});
     std::erase_if(others, [&](const Path& other) { return other.empty() || other == path; });
@@ -85,38 +104,27 @@ class Explainer {
       contracts.push(
           Json::object({{"relationship", model_[step.relationship].name}, {"cardinality", cardinality(model_, step)}}));
     }
+    Json chosen = Json::object({{"from", nodes.front().alias},
+                                {"selected", names_of(model_, path)},
+                                {"candidates", std::move(candidates)},
+                                {"contracts", std::move(contracts)}});
     std::string key(nodes[end].alias);
-    if (paths_.find(key)) key += fmt::format(" from {}", nodes.front().alias);
-    paths_.set(key, Json::object({{"from", nodes.front().alias},
-                                  {"selected", names_of(model_, path)},
-                                  {"candidates", std::move(candidates)},
-                                  {"contracts", std::move(contracts)}}));
+    if (paths_.find(key) && paths_[key] != chosen) key += fmt::format(" from {}", nodes.front().alias);
+    paths_.set(key, std::move(chosen));
   }
 
-  void explain_order() {
-    const Texts columns = plan_.columns();
-    std::vector<std::string> keys;
-    keys.reserve(plan_.order.size());
-    for (const auto& [column, descending] : plan_.order) {
-      keys.push_back(fmt::format("{}{}", columns[column], descending ? " descending" : ""));
-    }
-    if (!keys.empty()) say(fmt::format("Order by {}, with NULLs last.", join(keys, ", ")));
-    if (plan_.limit) say(fmt::format("Keep the first {} rows.", *plan_.limit));
-  }
-
-  std::string text(const Expr* expr) const {
+  std::string text(const Plan& plan, const Expr* expr) const {
     const Expr* readable = build_.rewrite(expr, [&](const Expr& part) -> const Expr* {
       const std::uint32_t index = part.reference.index;
-      if (part.refers_to(To::Group)) return build_.column({}, {plan_.group_names[index]});
-      if (part.refers_to(To::Metric)) return build_.column({}, {plan_.metrics[index].name});
-      return part.refers_to(To::Measure) ? plan_.measures[index].call : nullptr;
+      if (part.refers_to(To::Group)) return build_.column({}, {plan.group_names[index]}, part.type);
+      if (part.refers_to(To::Metric)) return build_.column({}, {plan.metrics[index].name}, part.type);
+      return part.refers_to(To::Measure) ? plan.slots[index].value : nullptr;
     });
     return sql::print(*readable, dialect_);
   }
 
   void say(std::string sentence) { steps_.push(std::move(sentence)); }
 
-  const Plan& plan_;
   const Model& model_;
   sql::Builder& build_;
   const sql::Dialect& dialect_;
@@ -126,8 +134,8 @@ class Explainer {
 
 }  // namespace
 
-Json explain(const Plan& plan, const Context& context, const sql::Dialect& dialect) {
-  return Explainer(plan, context, dialect).explain();
+Json explain(const Planning& planning, const sql::Dialect& dialect) {
+  return Explainer(planning.context(), dialect).explain(planning);
 }
 
 }  // namespace steelyard

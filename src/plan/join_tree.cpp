@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "plan/entities.h"
 #include "sql/nulls.h"
 
 namespace steelyard {
@@ -33,24 +34,74 @@ JoinTree::NodeId JoinTree::join(NodeId parent, Step step) {
   const Dataset& dataset = model[step.target(model)];
   relationship.require_usable();
   dataset.require_usable();
-  const NodeId id = nodes_.size();
-  if (id > max_joins) throw Error("invalid_query", fmt::format("The query needs more than {} joins.", max_joins));
-
-  const NodeId earlier_fan_out = nodes_[parent].fan_out;
-  nodes_.push_back({
+  const NodeId id = add({
       .dataset = step.target(model),
       .alias = aliases_.claim(aliases_.is_taken(dataset.name) ? relationship.name : dataset.name, context_->build),
       .parent = parent,
+      .relationship = &relationship,
       .step = step,
-      .fan_out = earlier_fan_out == 0 && step.fans_out(model) ? id : earlier_fan_out,
   });
+  if (nodes_[id].fan_out == 0 && step.fans_out(model)) nodes_[id].fan_out = id;
   for (std::size_t i = 0; i < relationship.from_columns.size(); ++i) {
     const FieldId many = relationship.from_columns[i];
     const FieldId one = relationship.to_columns[i];
     nodes_[id].near.push_back(value(parent, step.is_up ? many : one));
     nodes_[id].far.push_back(expand(id, model[step.is_up ? one : many].expr));
   }
+  if (relationship.validity) require_validity(id, *relationship.validity, step.is_up);
   return id;
+}
+
+JoinTree::NodeId JoinTree::add(Node node) {
+  if (nodes_.size() > max_joins)
+    throw Error("invalid_query", fmt::format("The query needs more than {} joins.", max_joins));
+  node.fan_out = nodes_[node.parent].fan_out;
+  nodes_.push_back(std::move(node));
+  return nodes_.size() - 1;
+}
+
+void JoinTree::require_validity(NodeId node, const Validity& validity, bool is_up) {
+  sql::Builder& build = context_->build;
+  const auto read = [&](FieldId field, bool is_far) {
+    return is_far ? expand(node, context_->model[field].expr) : value(nodes_[node].parent, field);
+  };
+  const Expr* at = read(validity.at, !is_up);
+  // The last day that is included, is included whole.
+  const bool ends_with_a_day = validity.includes_end && context_->type_of(validity.end) != Type::DateTime &&
+                               context_->type_of(validity.end) != Type::DateTimeTz;
+  const auto open_or = [&](sql::Op op, const Expr* time, const Expr* bound) {
+    return build.call("OR", {build.call("IS NULL", {bound}), build.call(op, {time, bound})});
+  };
+  nodes_[node].conditions = {
+      open_or(">=", at, read(validity.start, is_up)),
+      open_or(validity.includes_end ? sql::Op("<=") : sql::Op("<"), ends_with_a_day ? build.cast(at, Type::Date) : at,
+              read(validity.end, is_up)),
+  };
+}
+
+JoinTree::NodeId JoinTree::look_up_date(NodeId parent, const Expr* date) {
+  const Model& model = context_->model;
+  const Relationship& table = model.calendar.table;
+  const auto known = std::ranges::find_if(
+      nodes_, [&](const Node& node) { return node.relationship == &table && sql::same(*node.near[0], *date); });
+  if (known != nodes_.end()) return known - nodes_.begin();
+  model[table.to].require_usable();
+  const NodeId id = add({.dataset = table.to,
+                         .alias = aliases_.claim(model[table.to].name, context_->build),
+                         .parent = parent,
+                         .relationship = &table,
+                         .near = {date}});
+  nodes_[id].far = {expand(id, model[table.to_columns[0]].expr)};
+  return id;
+}
+
+void JoinTree::attach(NodeId parent, std::string_view cte, sql::ExprList conditions) {
+  if (std::ranges::contains(nodes_, cte, &Node::alias)) return;
+  add({.dataset = nodes_[parent].dataset,
+       .alias = aliases_.claim(cte, context_->build),
+       .parent = parent,
+       .cte = cte,
+       .conditions = std::move(conditions)});
 }
 
 const Expr* JoinTree::value(NodeId node, FieldId field) {
@@ -69,7 +120,7 @@ const Expr* JoinTree::has_row(NodeId node) {
 const Expr* JoinTree::expand(NodeId node, const Expr* expr) {
   const Model& model = context_->model;
   sql::Builder& build = context_->build;
-  return build.rewrite(expr, [&](const Expr& part) -> const Expr* {
+  return build.rewrite(context_->with_parameters(expr), [&](const Expr& part) -> const Expr* {
     if (part.kind == Expr::Kind::Column) return build.column(nodes_[node].alias, {part.text, part.quoted}, part.type);
     if (part.is("OVER")) {
       // A field's window sees the dataset's own rows, before any join or filter.
@@ -77,7 +128,9 @@ const Expr* JoinTree::expand(NodeId node, const Expr* expr) {
                      "window");
     }
     if (part.kind != Expr::Kind::Reference) return nullptr;
+    if (part.refers_to(sql::Reference::To::Derivation)) return entity_value(*this, node, part, *context_);
     const auto [field, role] = FieldUse::of(part.reference);
+    model[field].require_usable();
     const Path path =
         find_path(model, {.from = nodes_[node].dataset, .to = model[field].dataset, .role = role, .up_only = true});
     if (!path.empty() || node == 0) return value(follow(node, path), field);
@@ -95,6 +148,16 @@ const Expr* JoinTree::compute(NodeId node, const Expr* value, std::string_view n
                              {value, context_->build.keep(fmt::format("steelyard_{}_{}", name, computed.size() + 1))});
   }
   return context_->build.column(nodes_[node].alias, {column->name}, value->type);
+}
+
+const Expr* JoinTree::recall(NodeId node, const Expr& part) const {
+  const auto known = std::ranges::find_if(
+      remembered_, [&](const Remembered& one) { return one.node == node && one.part == part.reference; });
+  return known == remembered_.end() ? nullptr : known->value;
+}
+
+const Expr* JoinTree::remember(NodeId node, const Expr& part, const Expr* value) {
+  return remembered_.emplace_back(node, part.reference, value).value;
 }
 
 }  // namespace steelyard

@@ -1,9 +1,14 @@
-// Takes metrics apart into measures, and gives each measure to the scan of its home.
+#include "plan/planner.h"
+
 #include <fmt/format.h>
 
-#include "base/text.h"
+#include "model/inspection.h"
 #include "plan/counting.h"
-#include "plan/plan.h"
+#include "plan/derivations.h"
+#include "plan/fill.h"
+#include "plan/listing.h"
+#include "plan/lowering.h"
+#include "plan/relations.h"
 #include "plan/scan_planner.h"
 #include "plan/time.h"
 
@@ -13,171 +18,283 @@ namespace {
 using sql::Expr;
 using To = sql::Reference::To;
 
-class Planner {
- public:
-  Planner(const BoundQuery& query, const Context& context)
-      : query_(query), context_(context), model_(context.model), build_(context.build) {}
+constexpr int max_question_depth = 16;
+constexpr std::size_t max_questions = 400;
 
-  Plan plan() {
-    for (const BoundQuery::Group& group : query_.groups) plan_.group_names.push_back(group.name);
-    if (query_.metrics.empty()) scan_for(listed_dataset(), std::nullopt, false, {});
-    for (const MetricId metric : query_.metrics) metric_column(metric);
-    plan_.shown_metrics = plan_.metrics.size();
-    for (const Expr* filter : query_.result_filters) {
-      plan_.result_filters.push_back(build_.rewrite(filter, [&](const Expr& part) {
-        return part.refers_to(To::Metric) ? metric_column(MetricId{part.reference.index}) : nullptr;
-      }));
-    }
-    for (std::size_t scan = 0; scan < plan_.scans.size(); ++scan) plan_counting(plan_, scan, query_, context_);
-    note_time(plan_, query_, context_);
-    order_rows();
-    return std::move(plan_);
+bool is_derived(const Model& model, const Expr& value) {
+  bool found = false;
+  if (!model.derivations.empty() || value.refers_to(To::Derivation)) {
+    for_each_part(model, value, [&](const Expr& part) { found |= part.refers_to(To::Derivation); });
   }
+  return found;
+}
 
- private:
-  const Expr* metric_column(MetricId id) {
-    const auto index = static_cast<std::uint32_t>(std::ranges::find(planned_, id) - planned_.begin());
-    if (index == planned_.size()) {
-      planned_.push_back(id);
-      plan_.metrics.push_back({value_of(id, id, std::nullopt), model_[id].name});
-    }
-    return build_.reference({To::Metric, index}, plan_.metrics[index].value->type, plan_.metrics[index].value);
+void note_caveats(const Element& element, const Context& context) {
+  const std::optional<BoundQuery::Range>& range = context.question.range;
+  for (const auto& [note, start, end] : element.caveats) {
+    const bool is_outside =
+        range && ((end && range->start && range->start >= end) || (start && range->end && range->end <= start));
+    if (!is_outside) context.notes.warn("caveat", fmt::format("{}: {}", element.name, note));
   }
-
-  /// `asked` is the metric that the query names. The outermost time field that is declared on the way to `id` holds.
-  const Expr* value_of(MetricId id, MetricId asked, std::optional<FieldId> time_field) {
-    if (!time_field) time_field = model_[id].time_field;
-    return build_.rewrite(model_[id].expr, [&](const Expr& part) -> const Expr* {
-      if (part.refers_to(To::Metric)) return value_of(MetricId{part.reference.index}, asked, time_field);
-      if (part.refers_to(To::Measure)) return measure(model_[MeasureId{part.reference.index}], asked, time_field);
-      return part.refers_to(To::Field) ? grouped_field(part, asked) : nullptr;
-    });
-  }
-
-  const Expr* measure(const Measure& measure, MetricId asked, std::optional<FieldId> time_field) {
-    const std::size_t scan = scan_for(measure.home, time_field, brings_inner_join(measure), model_[asked].name);
-    const Expr* call = plan_.scans[scan].joins.expand(0, measure.call);
-    const auto known = std::ranges::find_if(plan_.measures, [&](const PlannedMeasure& other) {
-      return other.scan == scan && sql::same(*other.call, *call);
-    });
-    const auto index = static_cast<std::uint32_t>(known - plan_.measures.begin());
-    if (known == plan_.measures.end()) plan_.measures.push_back({scan, call, asked});
-    return build_.reference({To::Measure, index}, call->type);
-  }
-
-  bool brings_inner_join(const Measure& measure) const {
-    const bool joins = sql::any_of(*measure.call, [&](const Expr& part) {
-      if (!part.refers_to(To::Field)) return false;
-      const auto [field, role] = FieldUse::of(part.reference);
-      return role || model_[field].dataset != measure.home || !model_[field].is_local;
-    });
-    if (!joins) return false;
-    JoinTree alone(context_, measure.home);
-    alone.expand(0, measure.call);
-    for (JoinTree::NodeId node = 1; node < alone.nodes().size(); ++node) {
-      if (alone.is_inner(node)) return true;
-    }
-    return false;
-  }
-
-  std::size_t scan_for(DatasetId home, std::optional<FieldId> declared_time, bool is_exclusive,
-                       std::string_view metric) {
-    const std::optional<FieldId> time_field =
-        uses_metric_time_ ? std::optional(time_field_of(home, declared_time, context_)) : std::nullopt;
-    const auto shared = std::ranges::find_if(plan_.scans, [&](const Scan& scan) {
-      return scan.home() == home && scan.time_field == time_field && !scan.is_exclusive && !is_exclusive;
-    });
-    if (shared != plan_.scans.end()) return shared - plan_.scans.begin();
-    if (plan_.scans.size() == max_query_items) {
-      throw Error("invalid_query", fmt::format("The query needs more than {} separate scans.", max_query_items));
-    }
-    Scan scan{JoinTree(context_, home), time_field, is_exclusive};
-    plan_scan(scan, plan_, query_, context_, metric);
-    plan_.scans.push_back(std::move(scan));
-    return plan_.scans.size() - 1;
-  }
-
-  /// A window function over result rows can name only what those rows hold.
-  const Expr* grouped_field(const Expr& field, MetricId asked) const {
-    const FieldUse use = FieldUse::of(field.reference);
-    const auto is_metric_time = [&] {
-      return !use.role && std::ranges::all_of(model_[asked].homes, [&](DatasetId home) {
-        return (model_[asked].time_field ? model_[asked].time_field : model_[home].time_field) == use.field;
-      });
-    };
-    std::optional<std::uint32_t> finest;
-    for (std::uint32_t i = 0; i < query_.groups.size(); ++i) {
-      const BoundQuery::Group& group = query_.groups[i];
-      const bool matches =
-          group.source->refers_to(To::MetricTime) ? is_metric_time() : group.source->reference == field.reference;
-      if (matches && (!finest || group.grain < query_.groups[*finest].grain)) finest = i;
-    }
-    if (finest) return build_.reference({To::Group, *finest}, field.type);
-    throw Error(
-        model_[use.field].is_time ? "time_axis_not_grouped" : "window_field_not_grouped",
-        fmt::format("The window of '{}' needs '{}' among the grouped fields.", model_[asked].name, model_.name_of(use)),
-        "Add it to `group_by`.")
-        .with_candidates({model_.name_of(use)});
-  }
-
-  /// With no metric, rows come from the one grouped dataset that reaches the others by up steps.
-  DatasetId listed_dataset() const {
-    std::vector<FieldUse> uses;
-    std::vector<DatasetId> datasets;
-    for (const BoundQuery::Group& group : query_.groups) {
-      if (!group.source->refers_to(To::Field)) continue;
-      const FieldUse use = uses.emplace_back(FieldUse::of(group.source->reference));
-      add_once(datasets, use.role ? model_[*use.role].from : model_[use.field].dataset);
-    }
-    if (datasets.empty()) {
-      throw Error("no_primary_time_dimension", "metric_time means nothing without a metric.",
-                  "Add one, or name a time field.");
-    }
-    std::vector<DatasetId> roots = datasets;
-    std::erase_if(roots, [&](DatasetId root) {
-      return std::ranges::any_of(uses, [&](const FieldUse& use) {
-        return best_paths(model_, {.from = root, .to = model_[use.field].dataset, .role = use.role, .up_only = true})
-            .empty();
-      });
-    });
-    if (roots.size() == 1) return roots.front();
-    Texts names;
-    for (const DatasetId dataset : datasets) names.push_back(model_[dataset].name);
-    throw Error(
-        roots.empty() ? "no_join_path" : "ambiguous_join_path",
-        fmt::format("With no metric, exactly one of {} must reach the others by many-to-one steps.", join(names, ", ")),
-        "Add a metric, whose rows then connect them.");
-  }
-
-  void order_rows() {
-    plan_.order = query_.order;
-    for (std::size_t column = 0; column < query_.groups.size(); ++column) {
-      if (!std::ranges::contains(plan_.order, column, &BoundQuery::Order::column))
-        plan_.order.push_back({column, false});
-    }
-    plan_.limit = query_.limit;
-  }
-
-  const BoundQuery& query_;
-  const Context& context_;
-  const Model& model_;
-  sql::Builder& build_;
-  bool uses_metric_time_ = uses_metric_time(query_);
-  Plan plan_;
-  /// In the order of the plan's metrics.
-  std::vector<MetricId> planned_;
-};
+}
 
 }  // namespace
 
-Texts Plan::columns() const {
-  Texts names = group_names;
-  for (std::size_t i = 0; i < shown_metrics; ++i) names.push_back(metrics[i].name);
-  return names;
+Plan Planner::plan() && {
+  for (const BoundQuery::Group& one : query.groups) plan_.group_names.push_back(one.name);
+  plan_.lists_records = query.lists_records;
+  if (query.metrics.empty()) {
+    Scan& scan = plan_.scans[scan_for(listed_dataset(query, model), {.time_field = query.rows_time_field}, false)];
+    if (query.row_condition) scan.filters.push_back(scan.joins.expand(0, query.row_condition));
+  }
+
+  // Derived metrics go first, since their stages may hold what the plain ones need.
+  plan_.metrics.resize(plan_.shown_metrics = query.metrics.size());
+  for (const bool wants_derived : {true, false}) {
+    for (std::size_t i = 0; i < query.metrics.size(); ++i) {
+      const auto& [name, value, time_field, follows_query_paths] = query.metrics[i];
+      if (is_derived(model, *value) != wants_derived) continue;
+      plan_.metrics[i] = {
+          value_of(value, {.metric = name, .time_field = time_field, .follows_query_paths = follows_query_paths}),
+          name};
+    }
+  }
+  for (const Expr* filter : query.result_filters) {
+    plan_.result_filters.push_back(build.rewrite(
+        filter, [&](const Expr& part) { return part.refers_to(To::Metric) ? filtered_metric(part) : nullptr; }));
+  }
+  for (std::size_t scan = 0; scan < plan_.scans.size(); ++scan) plan_counting(plan_, scan, query, context);
+  if (query.fill) plan_.fill = fill_axis(query, context);
+
+  plan_.order = query.order;
+  plan_.limit = query.limit;
+  return std::move(plan_);
 }
 
-Plan make_plan(const BoundQuery& query, const Context& context) {
-  return Planner(query, context).plan();
+const Expr* Planner::filtered_metric(const Expr& reference) {
+  const std::string_view name = model[MetricId{reference.reference.index}].name;
+  const auto index =
+      static_cast<std::uint32_t>(std::ranges::find(plan_.metrics, name, &sql::Output::name) - plan_.metrics.begin());
+  if (index == plan_.metrics.size()) plan_.metrics.push_back({value_of(&reference, {name}), name});
+  return build.reference({To::Metric, index}, plan_.metrics[index].value->type, plan_.metrics[index].value);
+}
+
+const Expr* Planner::value_of(const Expr* expr, Origin origin) {
+  if (is_total_ && expr->is("OVER")) return build.null();
+  if (!origin.balance && !origin.span) {
+    if (const sql::ExprList* offered = made_before(*expr, origin, "value")) return offered->front();
+  }
+  if (expr->refers_to(To::Metric)) {
+    const Metric& metric = model[MetricId{expr->reference.index}];
+    note_caveats(metric, context);
+    if (!origin.time_field) origin.time_field = metric.time_field;
+    return value_of(context.with_parameters(metric.expr), origin);
+  }
+  if (expr->refers_to(To::Measure)) return measure(*expr, origin);
+  if (expr->refers_to(To::Derivation)) return derived(*expr, origin);
+  if (!expr->is("OVER"))
+    return build.rewrite_arguments(*expr, [&](const Expr* part) { return value_of(part, origin); });
+
+  return build.rewrite(expr, [&](const Expr& part) -> const Expr* {
+    if (part.kind != Expr::Kind::Reference) return nullptr;
+    const Expr* value = part.refers_to(To::Field) ? grouped_field(part, *expr, origin) : value_of(&part, origin);
+    if (value->has_window)
+      throw Error("unsupported_metric", fmt::format("'{}' has a window function inside another.", origin.metric));
+    return value;
+  });
+}
+
+const Expr* Planner::derived(const Expr& reference, const Origin& origin) {
+  const auto& kind = context.derivation(reference).kind;
+  if ((origin.balance || origin.span) && !(origin.span && std::holds_alternative<Balance>(kind))) {
+    throw Error("unsupported_metric", fmt::format("The base of '{}' must be made of plain aggregates.", origin.metric));
+  }
+  const auto* offset = std::get_if<Offset>(&kind);
+  if (is_total_ && (offset || std::holds_alternative<Window>(kind) || std::holds_alternative<Span>(kind)))
+    return build.null();
+  return std::visit([&](const auto& one) { return plan_derivation(*this, one, reference, origin); }, kind);
+}
+
+const Expr* Planner::measure(const Expr& measure, const Origin& origin) {
+  const std::size_t index = scan_for(home_of(measure), origin, brings_inner_join(measure));
+  Scan& scan = plan_.scans[index];
+  const Expr* call = origin.follows_query_paths ? place(&measure[0], scan, query, context, origin.metric)
+                                                : scan.joins.expand(0, &measure[0]);
+  if (origin.balance) call = aggregate_where(*call, is_balance_row(*this, scan, origin), build);
+
+  auto slot = std::ranges::find_if(
+      plan_.slots, [&](const Slot& other) { return other.scan == index && sql::same(*other.value, *call); });
+  if (slot == plan_.slots.end()) slot = plan_.slots.insert(slot, {index, call, origin.metric, is_count(*call)});
+  return build.reference({To::Measure, static_cast<std::uint32_t>(slot - plan_.slots.begin())}, call->type);
+}
+
+bool Planner::brings_inner_join(const Expr& measure) const {
+  if (!model.has_inner_joins) return false;
+  return sql::any_of(measure, [&](const Expr& part) {
+    if (!part.refers_to(To::Field)) return false;
+    const auto [field, role] = FieldUse::of(part.reference);
+    const auto is_inner = [&](const Path& path) {
+      return std::ranges::any_of(path, [&](Step step) { return model[step.relationship].is_inner; });
+    };
+    const DatasetId dataset = model[field].dataset;
+    return std::ranges::any_of(
+               best_paths(model, {.from = home_of(measure), .to = dataset, .role = role, .up_only = true}), is_inner) ||
+           (!model[field].is_local && brings_inner_join(*steelyard::measure(dataset, model[field].expr, build)));
+  });
+}
+
+std::size_t Planner::scan_for(DatasetId home, const Origin& origin, bool is_exclusive) {
+  std::optional<FieldId> time_field;
+  if (origin.balance || origin.span || origin.follows_query_paths)
+    time_field = origin.time_field ? origin.time_field : model[home].time_field;
+  if (uses_metric_time(query)) {
+    time_field = time_field_of(home, origin.time_field, context);
+    add_once(context.notes.time_fields, *time_field);
+  }
+  const auto shared = std::ranges::find_if(plan_.scans, [&](const Scan& scan) {
+    return scan.home() == home && scan.time_field == time_field && scan.span == origin.span && !scan.is_exclusive &&
+           !is_exclusive;
+  });
+  if (shared != plan_.scans.end()) return shared - plan_.scans.begin();
+  if (plan_.scans.size() == max_query_items) {
+    throw Error("invalid_query", fmt::format("The query needs more than {} separate scans.", max_query_items));
+  }
+  note_caveats(model[home], context);
+  Scan scan{JoinTree(context, home), time_field, is_exclusive, origin.span};
+  if (origin.span) {
+    plan_spanning_scan(*this, scan, origin);
+  } else {
+    plan_scan(scan, query, context, origin.metric);
+  }
+  plan_.scans.push_back(std::move(scan));
+  return plan_.scans.size() - 1;
+}
+
+const Expr* Planner::group(std::size_t column) {
+  const BoundQuery::Group& one = query.groups[column];
+  const Type type = !one.period ? one.source->type : one.period->grain == Grain::Hour ? Type::DateTime : Type::Date;
+  return build.reference({To::Group, static_cast<std::uint32_t>(column)}, type);
+}
+
+std::optional<std::size_t> Planner::column_of(const Expr& source, const Expr& base, const Origin& origin) const {
+  const std::vector<MeasureTime> times = times_of(model, base, origin.time_field);
+  const auto fineness = [&](std::size_t i) {
+    return query.groups[i].period.transform([](Period period) { return period.grain; });
+  };
+  std::optional<std::size_t> finest;
+  for (std::size_t i = 0; i < query.groups.size(); ++i) {
+    if (is_same_time(*query.groups[i].source, source, times) && (!finest || fineness(i) < fineness(*finest)))
+      finest = i;
+  }
+  return finest;
+}
+
+/// A window function over result rows can name only what those rows hold.
+const Expr* Planner::grouped_field(const Expr& field, const Expr& within, const Origin& origin) {
+  if (const std::optional<std::size_t> column = column_of(field, within, origin)) return group(*column);
+  const FieldUse use = FieldUse::of(field.reference);
+  throw Error(model[use.field].is_time ? "time_axis_not_grouped" : "window_field_not_grouped",
+              fmt::format("The window of '{}' needs '{}' among the grouped fields.", origin.metric, model.name_of(use)),
+              "Add it to `group_by`.")
+      .with_candidates({model.name_of(use)});
+}
+
+sql::ExprList Planner::row_counts(const Expr& base, const Origin& origin) {
+  sql::ExprList counts;
+  for (const auto& [home, time_field] : times_of(model, base, origin.time_field)) {
+    const Expr* count = steelyard::measure(home, build.call("COUNT", {build.keyword("*")}), build);
+    counts.push_back(measure(*count, {origin.metric, time_field}));
+  }
+  return counts;
+}
+
+const Expr* Planner::has_rows(const Expr& base, const Origin& origin) {
+  if (!has_company()) return nullptr;
+  if (is_derived(model, base)) return build.call("IS NOT NULL", {value_of(&base, origin)});
+  const std::vector<MeasureTime> own = times_of(model, base, origin.time_field);
+  const auto adds_rows = [&](const Expr* value) {
+    bool adds = std::ranges::any_of(times_of(model, *value, std::nullopt),
+                                    [&](const MeasureTime& other) { return !std::ranges::contains(own, other); });
+    for_each_part(model, *value, [&](const Expr& part) {
+      adds |= part.refers_to(To::Derivation) && may_add_rows(context.derivation(part));
+    });
+    return adds;
+  };
+  if (!query.fill && std::ranges::none_of(query.metrics, adds_rows, &BoundQuery::Output::value) &&
+      std::ranges::none_of(query.result_filters, adds_rows)) {
+    return nullptr;
+  }
+  sql::ExprList tests = row_counts(base, origin);
+  for (const Expr*& count : tests) count = build.call(">", {count, build.number("0")});
+  return tests.size() == 1 ? tests.front() : build.call("OR", tests);
+}
+
+BoundQuery Planner::question_about(sql::Exprs bases, const Origin& origin) const {
+  BoundQuery question{.groups = query.groups,
+                      .row_filters = query.row_filters,
+                      .context_filters = query.context_filters,
+                      .range = query.range,
+                      .via = query.via,
+                      .allow_overlap = query.allow_overlap};
+  for (const Expr* base : bases) {
+    question.metrics.push_back(
+        {base->refers_to(To::Metric) ? model[MetricId{base->reference.index}].name : origin.metric, base,
+         origin.time_field});
+  }
+  return question;
+}
+
+sql::ExprList Planner::add_stage(Relation stage, const Origin& origin, bool are_counts) {
+  sql::ExprList references;
+  const sql::ExprList values = std::exchange(stage.values, sql::ExprList(plan_.slots.size()));
+  for (const Expr* value : values) {
+    references.push_back(build.reference({To::Measure, static_cast<std::uint32_t>(plan_.slots.size())}, value->type));
+    plan_.slots.push_back({std::nullopt, value, origin.metric, are_counts});
+    stage.values.push_back(value);
+  }
+  plan_.stages.push_back(std::move(stage));
+  return references;
+}
+
+void Planner::add_lookup(std::string_view cte, sql::ExprList on) {
+  if (!std::ranges::contains(plan_.lookups, cte, &Lookup::cte)) plan_.lookups.push_back({cte, std::move(on)});
+}
+
+void Planner::offer(const Expr& base, const Origin& origin, const Expr* value) {
+  // Any other base has a value over no rows, which a stage can't give.
+  const Expr& definition = definition_of(model, base);
+  if (!definition.refers_to(To::Measure)) return;
+  once(base, origin, "value", [&] {
+    return sql::ExprList{is_count(definition[0]) ? build.call("COALESCE", {value, build.number("0")}) : value};
+  });
+}
+
+const sql::ExprList* Planner::made_before(const Expr& base, const Origin& origin, std::string_view key) const {
+  for (const Made& made : made_) {
+    if (made.key == key && made.time_field == origin.time_field && sql::same(*made.base, base)) return &made.values;
+  }
+  return nullptr;
+}
+
+Stored answer(const BoundQuery& question, std::string_view name, const Context& context) {
+  Notes& notes = context.notes;
+  if (++notes.depth > max_question_depth || notes.steps.size() > max_questions) {
+    throw Error("unsupported_metric",
+                fmt::format("The query's metrics are derived from each other more than {} deep, or in over {} steps.",
+                            max_question_depth, max_questions));
+  }
+  Plan plan = Planner(question, context).plan();
+  --notes.depth;
+  Texts names;
+  for (const BoundQuery::Output& metric : question.metrics) names.push_back(metric.name);
+  Stored stored =
+      store(lower(plan, context), name, distinct_names(plan.group_names, std::move(names), context.build), context);
+  notes.steps.push_back({stored.cte, {}, std::move(plan)});
+  return stored;
+}
+
+std::string_view name_for(const Origin& origin, std::string_view what, sql::Builder& build) {
+  return build.keep(fmt::format("{}_{}", origin.metric, what));
 }
 
 }  // namespace steelyard

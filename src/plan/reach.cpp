@@ -1,5 +1,6 @@
 #include "plan/reach.h"
 
+#include "model/inspection.h"
 #include "model/paths.h"
 #include "plan/counting.h"
 
@@ -7,16 +8,6 @@ namespace steelyard {
 namespace {
 
 using To = sql::Reference::To;
-
-/// Finds the homes that have a measure which overlapping groups would misstate.
-void find_unsafe_homes(const Model& model, const Metric& metric, std::vector<DatasetId>& homes) {
-  sql::for_each(*metric.expr, [&](const sql::Expr& part) {
-    if (part.refers_to(To::Metric)) find_unsafe_homes(model, model[MetricId{part.reference.index}], homes);
-    if (!part.refers_to(To::Measure)) return;
-    const Measure& measure = model[MeasureId{part.reference.index}];
-    if (!is_safe_under_overlap(*measure.call)) add_once(homes, measure.home);
-  });
-}
 
 struct Reached {
   DatasetId dataset;
@@ -27,7 +18,9 @@ struct Reached {
 class Reach {
  public:
   Reach(const Model& model, const Metric& metric) : model_(model), metric_(metric) {
-    find_unsafe_homes(model, metric, unsafe_homes_);
+    for_each_part(model, *metric.expr, [&](const sql::Expr& part) {
+      if (part.refers_to(To::Measure) && !is_safe_under_overlap(part[0])) add_once(unsafe_homes_, home_of(part));
+    });
   }
 
   std::vector<Reached> all() {
@@ -36,7 +29,8 @@ class Reach {
       for (const RelationshipId role : model_[dataset].down) try_to_reach(dataset, role);
     }
     for (const RelationshipId id : ids<RelationshipId>(model_.relationships.size())) {
-      if (!model_[id].fault && model_[id].from == model_[id].to) try_to_reach(model_[id].to, id);
+      if (!model_[id].fault && !model_[id].is_many_to_many && model_[id].from == model_[id].to)
+        try_to_reach(model_[id].to, id);
     }
     std::ranges::stable_sort(reached_, {}, &Reached::steps);
     return std::move(reached_);
@@ -75,6 +69,17 @@ std::vector<FieldUse> groupable_fields(const Access& access, MetricId metric) {
   for (const Reached& reached : Reach(model, model[metric]).all()) {
     for (const FieldId field : model[reached.dataset].fields) {
       if (access.sees(field) && !model[field].fault) uses.push_back({field, reached.role});
+    }
+  }
+  // A dimension that two facts share can be named by either's field.
+  for (const DatasetId home : model[metric].homes) {
+    for (const FieldId field : model[home].fields) {
+      const auto has_twin_in = [&](DatasetId other) {
+        return other == home ||
+               std::ranges::any_of(model[field].twins, [&](FieldId twin) { return model[twin].dataset == other; });
+      };
+      if (!model[field].twins.empty() && access.sees(field) && std::ranges::all_of(model[metric].homes, has_twin_in))
+        add_once(uses, {field});
     }
   }
   return uses;

@@ -1,8 +1,9 @@
 #include "plan/scan_lowering.h"
 
-#include <fmt/format.h>
-
 #include "plan/counting.h"
+#include "plan/periods.h"
+#include "plan/relations.h"
+#include "plan/tables.h"
 
 namespace steelyard {
 namespace {
@@ -12,12 +13,14 @@ using NodeId = JoinTree::NodeId;
 
 class ScanLowering {
  public:
-  ScanLowering(Plan& plan, std::size_t index, Tables& tables, const Context& context)
-      : plan_(plan), scan_(plan.scans[index]), joins_(scan_.joins), tables_(tables), build_(context.build) {
-    relation_.groups = scan_.groups;
-    for (const PlannedMeasure& measure : plan.measures) {
-      relation_.measures.push_back(measure.scan == index ? measure.call : nullptr);
-    }
+  ScanLowering(Plan& plan, std::size_t index, const Context& context)
+      : plan_(plan),
+        scan_(plan.scans[index]),
+        joins_(scan_.joins),
+        tables_(context.tables),
+        build_(context.build),
+        relation_{.groups = scan_.groups, .aggregates = !plan.lists_records} {
+    for (const Slot& slot : plan.slots) relation_.values.push_back(slot.scan == index ? slot.value : nullptr);
   }
 
   Relation lower() {
@@ -42,12 +45,15 @@ class ScanLowering {
       const JoinTree::Node& node = joins_.nodes()[id];
       if (!reduces() || node.fan_out == root) {
         Tables::Rows rows = tables_.rows_of(joins_, id);
-        select.joins.push_back(join(node, std::move(rows.table), node.far, joins_.is_inner(id)));
+        select.joins.push_back(join(node, std::move(rows.table), node.far, node.is_inner()));
+        select.joins.back().on.append_range(node.conditions);
         select.joins.back().on.append_range(rows.conditions);
+        if (select.joins.back().on.empty()) select.joins.back().kind = sql::Join::Kind::Cross;
       } else if (root == 0 && node.fan_out == id) {
         select.joins.push_back(reduced_join(id));
       }
     }
+    if (scan_.series) cross_join(select, series(scan_.series, build_));
     for (const Expr* filter : scan_.filters) {
       if (!reduces() || fan_out_of(*filter, joins_) == root) select.where.push_back(filter);
     }
@@ -75,7 +81,7 @@ class ScanLowering {
     bool needs_match =
         std::ranges::any_of(scan_.filters, [&](const Expr* filter) { return fan_out_of(*filter, joins_) == root; });
     for (NodeId id = root; id < joins_.nodes().size(); ++id) {
-      needs_match |= joins_.nodes()[id].fan_out == root && joins_.is_inner(id);
+      needs_match |= joins_.nodes()[id].fan_out == root && joins_.nodes()[id].is_inner();
     }
     return join(node, distinct_rows(std::move(reduced)), keys, needs_match);
   }
@@ -86,7 +92,7 @@ class ScanLowering {
     for (std::size_t i = 0; i < scan_.groups.size(); ++i)
       relation_.groups[i] = add(once, scan_.groups[i], plan_.group_names[i]);
     add(once, row_number, row_number->text);
-    for (const Expr*& measure : relation_.measures) {
+    for (const Expr*& measure : relation_.values) {
       if (!measure || (*measure)[0].kind == Expr::Kind::Keyword) continue;
       const Expr& input = (*measure)[0];
       sql::ExprList arguments(measure->arguments.begin(), measure->arguments.end());
@@ -124,8 +130,8 @@ class ScanLowering {
 
 }  // namespace
 
-Relation lower_scan(Plan& plan, std::size_t index, Tables& tables, const Context& context) {
-  return ScanLowering(plan, index, tables, context).lower();
+Relation lower_scan(Plan& plan, std::size_t index, const Context& context) {
+  return ScanLowering(plan, index, context).lower();
 }
 
 }  // namespace steelyard

@@ -2,69 +2,57 @@
 
 #include <fmt/format.h>
 
-#include "plan/time.h"
-
 namespace steelyard {
 namespace {
 
 using sql::Expr;
 using To = sql::Reference::To;
 
-class ScanPlanner {
+/// Finds the node of one field in one scan.
+class Router {
  public:
-  ScanPlanner(Scan& scan, Plan& plan, const BoundQuery& query, const Context& context, std::string_view metric)
-      : scan_(scan), plan_(plan), query_(query), context_(context), model_(context.model), metric_(metric) {}
+  Router(Scan& scan, const BoundQuery& query, const Context& context, std::string_view metric)
+      : scan_(scan), query_(query), context_(context), model_(context.model), metric_(metric) {}
 
-  void plan() {
-    for (const BoundQuery::Group& group : query_.groups) {
-      const Expr* value = place(group.source);
-      scan_.groups.push_back(group.grain ? bucket(value, use_of(*group.source).field, *group.grain, plan_, context_)
-                                         : value);
-    }
-    for (const Expr* filter : query_.row_filters) scan_.filters.push_back(place(filter));
-    if (const std::optional<BoundQuery::Range>& range = query_.range) {
-      scan_.filters.append_range(bounds(place(range->source), use_of(*range->source).field, *range, plan_, context_));
-    }
+  PlacedField place(FieldUse use) {
+    if (!use.role && !model_[use.field].twins.empty()) use.field = nearest_twin(use.field);
+    return {&scan_.joins, node_of(use), use.field};
   }
 
  private:
-  FieldUse use_of(const Expr& source) const {
-    return source.refers_to(To::MetricTime) && scan_.time_field ? FieldUse{*scan_.time_field}
-                                                                : FieldUse::of(source.reference);
+  /// Each fact has the dimension that it shares under a field of its own.
+  FieldId nearest_twin(FieldId field) const {
+    const auto is_above = [&](FieldId one) {
+      return !best_paths(model_, {.from = scan_.home(), .to = model_[one].dataset, .up_only = true}).empty();
+    };
+    if (is_above(field)) return field;
+    std::vector<FieldId> twins = model_[field].twins;
+    std::erase_if(twins, [&](FieldId twin) { return !is_above(twin) || !context_.access.sees(twin); });
+    return twins.size() == 1 ? twins.front() : field;
   }
 
-  /// `expr` as SQL over this scan's joins.
-  const Expr* place(const Expr* expr) {
-    return context_.build.rewrite(expr, [&](const Expr& part) -> const Expr* {
-      if (part.kind != Expr::Kind::Reference) return nullptr;
-      if (part.refers_to(To::Group)) return scan_.groups[part.reference.index];
-      const FieldUse use = use_of(part);
-      return scan_.joins.value(scan_.joins.follow(0, path_to(use)), use.field);
-    });
-  }
-
-  Path path_to(const FieldUse& use) {
+  JoinTree::NodeId node_of(const FieldUse& use) {
     const PathRequest request{scan_.home(), model_[use.field].dataset, use.role, query_.via};
-    if (request.to == request.from && !use.role) return {};
-    const auto known = std::ranges::find_if(
-        scan_.routes, [&](const PathRequest& other) { return other.to == request.to && other.role == request.role; });
-    if (known != scan_.routes.end()) return paths_[known - scan_.routes.begin()];
+    if (request.to == request.from && !use.role) return 0;
+    for (const Scan::Route& route : scan_.routes) {
+      if (route.to == request.to && route.role == request.role) return route.node;
+    }
+    Path path;
     try {
-      paths_.push_back(find_path(model_, request));
+      path = find_path(model_, request);
     } catch (Error& error) {
       explain_refusal(error, use);
       throw;
     }
-    scan_.routes.push_back(request);
-    note_default(request, paths_.back());
-    return paths_.back();
+    note_default(request, path);
+    return scan_.routes.emplace_back(request.to, request.role, scan_.joins.follow(0, path)).node;
   }
 
-  void note_default(const PathRequest& request, const Path& path) {
+  void note_default(const PathRequest& request, const Path& path) const {
     const auto is_default = [&](Step step) { return model_[step.relationship].is_default; };
     if (std::ranges::none_of(path, is_default) || candidate_paths(model_, request).size() < 2) return;
-    add_once(plan_.assumptions, fmt::format("Of the paths from {} to {}, this takes {}.", model_[request.from].name,
-                                            model_[request.to].name, describe(model_, path)));
+    context_.notes.assume(fmt::format("Of the paths from {} to {}, this takes {}.", model_[request.from].name,
+                                      model_[request.to].name, describe(model_, path)));
   }
 
   void explain_refusal(Error& error, const FieldUse& use) const {
@@ -89,19 +77,44 @@ class ScanPlanner {
   }
 
   Scan& scan_;
-  Plan& plan_;
   const BoundQuery& query_;
   const Context& context_;
   const Model& model_;
   std::string_view metric_;
-  /// In the order of the scan's routes.
-  std::vector<Path> paths_;
 };
 
 }  // namespace
 
-void plan_scan(Scan& scan, Plan& plan, const BoundQuery& query, const Context& context, std::string_view metric) {
-  ScanPlanner(scan, plan, query, context, metric).plan();
+PlacedField place_field(const Expr& source, Scan& scan, const BoundQuery& query, const Context& context,
+                        std::string_view metric) {
+  const FieldUse use = source.refers_to(To::MetricTime) ? FieldUse{time_field_of(scan.home(), scan.time_field, context)}
+                                                        : FieldUse::of(source.reference);
+  return Router(scan, query, context, metric).place(use);
+}
+
+const Expr* place(const Expr* expr, Scan& scan, const BoundQuery& query, const Context& context,
+                  std::string_view metric) {
+  return context.build.rewrite(expr, [&](const Expr& part) -> const Expr* {
+    if (part.is("BUCKET")) {
+      const Period period = context.model.calendar.draw(Period::named(part[0].text).value_or(Period()));
+      return bucket(place_field(part[1], scan, query, context, metric), period, context);
+    }
+    if (part.refers_to(To::Derivation)) return scan.joins.expand(0, &part);
+    return part.kind == Expr::Kind::Reference ? local_value(place_field(part, scan, query, context, metric), context)
+                                              : nullptr;
+  });
+}
+
+void plan_scan(Scan& scan, const BoundQuery& query, const Context& context, std::string_view metric) {
+  for (const BoundQuery::Group& group : query.groups) {
+    const PlacedField field = place_field(*group.source, scan, query, context, metric);
+    scan.groups.push_back(group.period ? bucket(field, *group.period, context) : field.value());
+  }
+  for (const Expr* filter : query.row_filters) scan.filters.push_back(place(filter, scan, query, context, metric));
+  if (const std::optional<BoundQuery::Range>& range = query.range) {
+    scan.filters.append_range(
+        bounds(place_field(*range->source, scan, query, context, metric), range->start, range->end, context));
+  }
 }
 
 }  // namespace steelyard

@@ -32,6 +32,7 @@ sql::Table subquery(sql::Select select, std::string_view alias) {
 }
 
 Tables::Rows Tables::rows_of(JoinTree& joins, JoinTree::NodeId node) {
+  if (!joins.nodes()[node].cte.empty()) return {{joins.nodes()[node].cte}};
   const DatasetId dataset = joins.nodes()[node].dataset;
   const std::string_view alias = joins.nodes()[node].alias;
   const std::string_view cte = context_.model.is_governed ? visible_rows(dataset, false) : "";
@@ -100,6 +101,14 @@ std::optional<sql::Join> Tables::join_to_visible(JoinTree& own, RelationshipId r
 
   sql::Builder& build = context_.build;
   const JoinTree::Node& parent = own.nodes()[own.follow(0, {{relationship, true}})];
+  if (up.validity) {
+    // Each row matches one version at most, which is checked.
+    context_.notes.claim({up.to, &up.to_columns, &*up.validity});
+    sql::Join join{sql::Join::Kind::Inner, table_of(up.to, parent.alias, cte), parent.conditions};
+    for (std::size_t i = 0; i < parent.far.size(); ++i)
+      join.on.push_back(build.call("=", {parent.near[i], parent.far[i]}));
+    return join;
+  }
   sql::Select keys = select_from({table_of(up.to, parent.alias, cte)});
   keys.distinct = true;
   sql::ExprList on;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "plan/periods.h"
 
 namespace steelyard {
 namespace {
@@ -10,52 +11,84 @@ namespace {
 using sql::Expr;
 using To = sql::Reference::To;
 
-/// Refuses a field that is not on the calendar, and returns its type.
-Type calendar_type(FieldId field, Plan& plan, const Context& context) {
+Type known_type(FieldId field, const Context& context) {
   const Type type = context.type_of(field);
-  if (type == Type::Unknown) {
-    add_once(plan.untyped_fields, field);
-  } else if (!is_calendar(type)) {
-    refuse_non_time(context.access, field, type);
+  if (type == Type::Unknown) add_once(context.notes.untyped_fields, field);
+  return type;
+}
+
+/// Refuses a field that can't be put on the question's calendar, and returns its type.
+Type calendar_type(FieldId id, const Context& context) {
+  const Field& field = context.model[id];
+  const Type type = known_type(id, context);
+  if (type != Type::Unknown && !is_calendar(type)) refuse_non_time(context.access, id, type);
+  if (type == Type::DateTime && context.question.names_zone && !field.stored_zone) {
+    throw Error(
+        "unknown_time_zone",
+        fmt::format("'{}' has no zone, so it can't be read in {}.", field.full_name, context.question.zone.name()),
+        "Leave `timezone` out, or have the model say in which zone the field is stored.");
   }
   return type;
 }
 
-std::string source_name(const Expr& source, const Plan& plan, const Model& model) {
-  if (source.refers_to(To::Field)) return model.name_of(FieldUse::of(source.reference));
-  Texts names;
-  for (const Scan& scan : plan.scans) {
-    if (scan.time_field) add_once(names, model[*scan.time_field].full_name);
+/// The zone that the field's readings are in, where it has one.
+std::optional<Zone> zone_of(FieldId field, Type type, const Context& context) {
+  const std::optional<Zone> zone = type == Type::DateTimeTz ? Zone()
+                                   : type == Type::Date     ? std::nullopt
+                                                            : context.model[field].stored_zone;
+  if (zone) context.notes.assume(fmt::format("Times are in {}.", context.question.zone.name()));
+  return zone;
+}
+
+/// The stored form of `moment`, where stored values sort as their dates do and it is not finer than they are.
+const Expr* encoded(Moment moment, const Field& field, sql::Builder& build) {
+  if (!field.encoding || !moment.starts(field.stored_grain.value_or(Grain::Hour))) return nullptr;
+  const std::string iso = moment.timestamp();
+  std::string text(field.encoding->format);
+  std::size_t earliest = 0;
+  std::size_t digits = 0;
+  for (const std::string_view token : {"YYYY", "MM", "DD", "HH24", "MI", "SS"}) {
+    const std::size_t width = token == "YYYY" ? 4 : 2;
+    const std::size_t at = text.find(token);
+    if (at == std::string::npos) break;
+    if (at < earliest) return nullptr;
+    text.replace(earliest = at, token.size(), iso.substr(digits, width));
+    digits += width + 1;
   }
+  if (std::ranges::any_of(text, [](char c) { return to_lower(c) != c; })) return nullptr;
+  if (field.encoding->is_number) return std::ranges::all_of(text, is_digit) ? build.number(build.keep(text)) : nullptr;
+  return build.string(build.keep(text));
+}
+
+std::string source_name(const Expr& source, const Context& context) {
+  if (source.refers_to(To::Field)) return context.model.name_of(FieldUse::of(source.reference));
+  Texts names;
+  for (const FieldId field : context.notes.time_fields) names.push_back(context.model[field].full_name);
   return join(names, " and ");
 }
 
-/// In days that are included, since an excluded end is what readers get wrong.
-std::string describe(const BoundQuery::Range& range) {
-  const std::string from = range.start ? " from " + range.start->shortest() : "";
-  if (!range.end) return from + " on";
-  if (!range.end->starts(Grain::Day)) return fmt::format("{} until before {}", from, range.end->timestamp());
-  return fmt::format("{} through {}", from, range.end->plus(-1, Grain::Day).date());
-}
-
-bool is_ranged(const BoundQuery::Group& group, const BoundQuery::Range& range, const Plan& plan) {
-  const auto use_in = [](const Scan& scan, const Expr& source) {
-    return source.refers_to(To::Field) ? FieldUse::of(source.reference) : FieldUse{scan.time_field.value_or(FieldId{})};
+bool is_ranged(const BoundQuery::Group& group, const Context& context) {
+  const std::optional<BoundQuery::Range>& range = context.question.range;
+  const auto is_same_for = [&](FieldId field) {
+    const MeasureTime time{.field = field};
+    return is_same_time(*group.source, *range->source, {&time, 1});
   };
-  return std::ranges::any_of(
-      plan.scans, [&](const Scan& scan) { return use_in(scan, *group.source) == use_in(scan, *range.source); });
+  return range &&
+         (sql::same(*group.source, *range->source) || std::ranges::any_of(context.notes.time_fields, is_same_for));
 }
 
-void note_partial_periods(Plan& plan, const BoundQuery& query, std::size_t column, Grain grain) {
+void note_partial_periods(std::size_t column, Period period, const Context& context) {
+  const BoundQuery& query = context.question;
+  if (context.model.calendar.start_in_table(period)) return;
   std::vector<Moment> cuts;
-  if (query.range && is_ranged(query.groups[column], *query.range, plan)) {
+  if (query.range && is_ranged(query.groups[column], context)) {
     for (const std::optional<Moment> bound : {query.range->start, query.range->end}) {
-      if (bound && !bound->starts(grain)) add_once(cuts, bound->floor(grain));
+      if (bound && !period.starts_at(*bound)) add_once(cuts, period.floor(*bound));
     }
   }
-  for (const Moment start : cuts) plan.partial_periods.push_back({column, grain, start, true});
-  if (const Moment present = query.now.floor(grain); !std::ranges::contains(cuts, present)) {
-    plan.partial_periods.push_back({column, grain, present, false});
+  for (const Moment start : cuts) context.notes.partial_periods.push_back({column, period, start, true});
+  if (const Moment present = period.floor(query.now); !std::ranges::contains(cuts, present)) {
+    context.notes.partial_periods.push_back({column, period, present, false});
   }
 }
 
@@ -87,58 +120,99 @@ FieldId time_field_of(DatasetId home, std::optional<FieldId> declared, const Con
       .with_candidates(std::move(candidates));
 }
 
-const Expr* bucket(const Expr* value, FieldId field, Grain grain, Plan& plan, const Context& context) {
-  const Type type = calendar_type(field, plan, context);
-  const Grain stored = context.model[field].stored_grain.value_or(type == Type::Date ? Grain::Day : Grain::Hour);
-  if (grain < stored) {
-    throw Error("grain_too_fine", fmt::format("'{}' is stored by {}, so it can't be split by {}.",
-                                              context.model[field].full_name, name_of(stored), name_of(grain)))
-        .with_candidates({grain_names.begin() + std::to_underlying(stored), grain_names.end()});
-  }
-  return context.build.truncate(name_of(grain), value);
+bool is_same_time(const Expr& a, const Expr& b, std::span<const MeasureTime> times) {
+  if (a.reference.to == b.reference.to) return a.reference == b.reference;
+  const FieldUse use = FieldUse::of(a.refers_to(To::Field) ? a.reference : b.reference);
+  return !use.role && !times.empty() &&
+         std::ranges::all_of(times, [&](const MeasureTime& time) { return time.field == use.field; });
 }
 
-sql::ExprList bounds(const Expr* value, FieldId field, const BoundQuery::Range& range, Plan& plan,
+const Expr* local_value(const PlacedField& field, const Context& context) {
+  sql::Builder& build = context.build;
+  const Expr* value = field.value();
+  const Type type = context.model[field.field].is_time ? known_type(field.field, context) : value->type;
+  const std::optional<Zone> stored = zone_of(field.field, type, context);
+  if (type == Type::DateTimeTz) value = build.call("AS_UTC", {value});
+  const Zone wanted = context.question.zone;
+  if (!stored || stored == wanted) return value;
+  if (!stored->is_utc()) value = build.call("TO_UTC", {value, build.string(stored->name())});
+  return wanted.is_utc() ? value : build.call("FROM_UTC", {value, build.string(wanted.name())});
+}
+
+const Expr* bucket(const PlacedField& time, Period period, const Context& context) {
+  const Field& field = context.model[time.field];
+  const Type type = calendar_type(time.field, context);
+  const Grain stored = field.stored_grain.value_or(type == Type::Date ? Grain::Day : Grain::Hour);
+  if (period.grain < stored) {
+    throw Error("grain_too_fine", fmt::format("'{}' is stored by {}, so it can't be split by {}.", field.full_name,
+                                              name_of(stored), period.name()))
+        .with_candidates({grain_names.begin() + std::to_underlying(stored), grain_names.end()});
+  }
+  const Expr* local = local_value(time, context);
+  const std::optional<FieldId> start = context.model.calendar.start_in_table(period);
+  if (!start) return truncate(local, period, context.build);
+  const JoinTree::NodeId row = time.joins->look_up_date(time.node, context.build.cast(local, Type::Date));
+  return context.build.cast(time.joins->value(row, *start), Type::Date);
+}
+
+sql::ExprList bounds(const PlacedField& time, std::optional<Moment> start, std::optional<Moment> end,
                      const Context& context) {
-  calendar_type(field, plan, context);
+  sql::Builder& build = context.build;
+  const Field& field = context.model[time.field];
+  const Type type = calendar_type(time.field, context);
+  const std::optional<Zone> zone = zone_of(time.field, type, context);
   // A warehouse's weeks may start on any day, so only months and longer have bounds that are certain.
-  const Grain stored = context.model[field].stored_grain.value_or(Grain::Hour);
+  const Grain stored = field.stored_grain.value_or(Grain::Hour);
   sql::ExprList conditions;
-  for (const auto& [op, bound] : {std::pair(sql::Op(">="), range.start), std::pair(sql::Op("<"), range.end)}) {
+  for (const auto& [op, bound] : {std::pair(sql::Op(">="), start), std::pair(sql::Op("<"), end)}) {
     if (!bound) continue;
     if (stored >= Grain::Month && !bound->starts(stored)) {
       throw Error("grain_too_fine",
-                  fmt::format("'{}' is stored by {}, so a range can't cut it at {}.", context.model[field].full_name,
-                              name_of(stored), bound->shortest()),
+                  fmt::format("'{}' is stored by {}, so a range can't cut it at {}.", field.full_name, name_of(stored),
+                              bound->shortest()),
                   fmt::format("Start and end the range on the first day of a {}.", name_of(stored)));
     }
-    conditions.push_back(context.build.call(op, {value, context.build.moment(*bound)}));
+    const Moment reading = zone ? zone->from_utc(context.question.zone.to_utc(*bound)) : *bound;
+    if (const Expr* raw = encoded(reading, field, build); raw && field.encoding) {
+      conditions.push_back(build.call(op, {time.joins->value(time.node, field.encoding->stored), raw}));
+    } else if (type == Type::DateTimeTz) {
+      conditions.push_back(build.call(
+          op,
+          {time.value(), build.call("AS_ZONED", {build.literal(Type::DateTime, build.keep(reading.timestamp(' ')))})}));
+    } else {
+      conditions.push_back(build.call(op, {time.value(), build.moment(reading)}));
+    }
   }
   return conditions;
 }
 
-void note_time(Plan& plan, const BoundQuery& query, const Context& context) {
-  const bool is_stated_by_range = query.range && query.range->source->refers_to(To::MetricTime);
-  if (plan.scans.front().time_field && !is_stated_by_range) {
-    const Expr& source = *context.build.reference({To::MetricTime}, Type::Unknown);
-    plan.assumptions.push_back(fmt::format("metric_time is {}.", source_name(source, plan, context.model)));
-  }
-  if (query.range) {
-    const bool is_split =
-        std::ranges::any_of(query.groups, [&](const auto& group) { return is_ranged(group, *query.range, plan); });
-    plan.assumptions.push_back(fmt::format("Covers {}{}{}.", source_name(*query.range->source, plan, context.model),
-                                           describe(*query.range),
-                                           is_split ? "" : ", as one total with no time grain"));
-  }
-  for (std::size_t column = 0; column < query.groups.size(); ++column) {
-    if (const std::optional<Grain> grain = query.groups[column].grain)
-      note_partial_periods(plan, query, column, *grain);
-  }
+std::string describe_range(std::optional<Moment> start, std::optional<Moment> end) {
+  const std::string from = start ? " from " + start->shortest() : "";
+  if (!end) return from + " on";
+  if (!end->starts(Grain::Day)) return fmt::format("{} until before {}", from, end->timestamp());
+  return fmt::format("{} through {}", from, end->plus(-1, Grain::Day).date());
 }
 
-Warning PartialPeriod::warning() const {
-  return {"partial_period", fmt::format("The {} of {} is {}, so it can't be compared with whole ones.", name_of(grain),
-                                        start.shortest(), is_cut_by_range ? "cut short by the range" : "not over yet")};
+void note_time(const Context& context) {
+  const BoundQuery& query = context.question;
+  std::vector<std::string> chosen;
+  if (!context.notes.time_fields.empty() && !(query.range && query.range->source->refers_to(To::MetricTime))) {
+    chosen.push_back(fmt::format("metric_time is {}.",
+                                 source_name(*context.build.reference({To::MetricTime}, Type::Unknown), context)));
+  }
+  if (query.range) {
+    const bool is_split = query.lists_records || std::ranges::any_of(query.groups, [&](const auto& group) {
+                            return is_ranged(group, context);
+                          });
+    chosen.push_back(fmt::format("Covers {}{}{}.", source_name(*query.range->source, context),
+                                 describe_range(query.range->start, query.range->end),
+                                 is_split ? "" : ", as one total with no time grain"));
+  }
+  context.notes.assumptions.insert_range(context.notes.assumptions.begin(), chosen);
+  for (std::size_t column = 0; column < query.groups.size(); ++column) {
+    if (const std::optional<Period> period = query.groups[column].period)
+      note_partial_periods(column, *period, context);
+  }
 }
 
 }  // namespace steelyard

@@ -46,7 +46,8 @@ bool Access::sees_governed(MetricId id) const {
   const Metric& metric = model[id];
   if (!metric.visible_to.empty()) return has_any_role(metric.visible_to);
   // What a broken one reads is not known.
-  return !metric.fault && sees_all_of(*metric.expr, nullptr);
+  return !metric.fault && sees_all_of(*metric.expr, nullptr) &&
+         (!metric.expanded_base || sees_all_of(*metric.expanded_base, nullptr));
 }
 
 bool Access::sees_all_of(const sql::Expr& expr, const Dataset* columns_of) const {
@@ -63,8 +64,7 @@ bool Access::sees_all_of(const sql::Expr& expr, const Dataset* columns_of) const
   return !sql::any_of(expr, [&](const sql::Expr& part) {
     if (part.kind == sql::Expr::Kind::Column) return is_hidden_column(part);
     if (part.refers_to(To::Field)) return !sees(FieldId{part.reference.index});
-    if (part.refers_to(To::Metric)) return !sees(MetricId{part.reference.index});
-    return part.refers_to(To::Measure) && !sees_all_of(*model[MeasureId{part.reference.index}].call, nullptr);
+    return part.refers_to(To::Metric) && !sees(MetricId{part.reference.index});
   });
 }
 

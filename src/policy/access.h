@@ -13,6 +13,7 @@ class Access {
   /// What a caller does not see must be treated as if the model did not have it.
   bool sees(FieldId field) const { return !model.is_governed || sees_governed(field); }
   bool sees(MetricId metric) const { return !model.is_governed || sees_governed(metric); }
+  bool sees(const Segment& segment) const { return !model.is_governed || (!segment.fault && sees(segment.membership)); }
 
   /// Whether the policy holds for this caller.
   bool is_bound_by(const Policy& policy) const { return !has_any_role(policy.exempt_roles); }

@@ -4,8 +4,10 @@
 
 #include "base/suggestions.h"
 #include "base/text.h"
+#include "model/inspection.h"
 #include "query/filters.h"
 #include "query/lookup.h"
+#include "query/ranges.h"
 #include "sql/binder.h"
 
 namespace steelyard {
@@ -20,15 +22,24 @@ class QueryBinder {
       : query_(query), access_(access), model_(access.model), build_(build) {}
 
   BoundQuery bind() {
-    for (const std::string_view name : query_.metrics) bound_.metrics.push_back(metric_named(access_, name));
+    bound_.zone = query_.zone.value_or(model_.calendar.zone);
+    bound_.names_zone = query_.zone.has_value();
+    bound_.now = query_.now.in(bound_.zone);
+    bound_.params = query_.params;
+    for (const std::string_view name : query_.metrics) {
+      const MetricId id = metric_named(access_, name);
+      bound_.metrics.push_back({model_[id].name, reference_to(model_, id, build_)});
+    }
     for (const Query::Group& group : query_.group_by) {
-      add_group(bind_source(group.dimension.field, access_, build_), group.dimension.grain, group.alias);
+      add_group(bind_source(group.dimension.field, access_, build_), group.dimension.period, group.alias);
     }
     bind_time();
     if (bound_.metrics.empty() && bound_.groups.empty()) {
       throw Error("empty_query", "The query has no metric and no grouped field.",
                   "Give `metrics`, `group_by` or both.");
     }
+    if (query_.compare) add_comparison(*query_.compare, model_, build_, bound_);
+    bound_.totals = query_.totals && !bound_.groups.empty() && !bound_.metrics.empty();
     name_groups();
     bind_filters(query_, access_, build_, bound_);
     bind_order();
@@ -36,7 +47,7 @@ class QueryBinder {
     check_size();
     bound_.limit = query_.limit;
     bound_.allow_overlap = query_.allow_overlap;
-    bound_.now = query_.now;
+    bound_.fill = query_.fill;
     return std::move(bound_);
   }
 
@@ -49,9 +60,12 @@ class QueryBinder {
     return field_of(source) ? model_.name_of(FieldUse::of(source.reference)) : std::string(metric_time);
   }
 
-  void add_group(const Expr* source, std::optional<Grain> grain, std::string_view alias) {
-    if (grain) require_calendar(*source);
-    bound_.groups.push_back({source, grain, alias});
+  void add_group(const Expr* source, std::optional<Period> period, std::string_view alias) {
+    if (period) {
+      require_calendar(*source);
+      period = model_.calendar.draw(*period);
+    }
+    bound_.groups.push_back({source, period, alias});
   }
 
   void require_calendar(const Expr& source) const {
@@ -62,14 +76,14 @@ class QueryBinder {
   void bind_time() {
     const Query::Time& time = query_.time;
     const Expr* source = time.dimension.empty() ? nullptr : bind_source(time.dimension, access_, build_);
-    if (!time.start && !time.end && !time.grain) return;
+    if (!time.has_range() && !time.period) return;
     if (!source) source = grouped_time_source();
     require_calendar(*source);
-    if (time.start || time.end) bound_.range = {source, time.start, time.end};
+    if (time.has_range()) bound_.range = bind_range(time, source, model_.calendar, bound_);
     const auto is_grouped = [&](const BoundQuery::Group& group) {
-      return group.grain == time.grain && sql::same(*group.source, *source);
+      return group.period == model_.calendar.draw(*time.period) && sql::same(*group.source, *source);
     };
-    if (time.grain && std::ranges::none_of(bound_.groups, is_grouped)) add_group(source, time.grain, {});
+    if (time.period && std::ranges::none_of(bound_.groups, is_grouped)) add_group(source, time.period, {});
   }
 
   const Expr* grouped_time_source() const {
@@ -90,20 +104,21 @@ class QueryBinder {
   std::string_view default_name(const BoundQuery::Group& group, bool is_qualified) const {
     const Field* field = field_of(*group.source);
     const std::string_view own = field ? field->name : metric_time;
-    if (!group.grain && !is_qualified) return own;
+    if (!group.period && !is_qualified) return own;
     std::string name(own);
     if (field && is_qualified) {
       const std::optional<RelationshipId> role = FieldUse::of(group.source->reference).role;
       name = fmt::format("{}__{}", role ? model_[*role].name : model_[field->dataset].name, own);
     }
-    return build_.keep(group.grain ? fmt::format("{}__{}", name, name_of(*group.grain)) : name);
+    return build_.keep(group.period ? fmt::format("{}__{}", name, group.period->name()) : name);
   }
 
   void name_groups() {
     for (const BoundQuery::Group& group : bound_.groups) {
       columns_.push_back(group.name.empty() ? default_name(group, false) : group.name);
     }
-    for (const MetricId metric : bound_.metrics) columns_.push_back(model_[metric].name);
+    for (const BoundQuery::Output& metric : bound_.metrics) columns_.push_back(metric.name);
+    if (bound_.totals) columns_.push_back(total_column);
     const auto is_shared = [&](std::string_view name) {
       return std::ranges::count_if(columns_, [&](std::string_view other) { return same_name(name, other); }) > 1;
     };
@@ -116,6 +131,7 @@ class QueryBinder {
       throw Error("duplicate_output_name", fmt::format("Two columns would be named '{}'.", *twice),
                   "Remove the repeat, or give the grouped field another name with `as`.");
     }
+    if (bound_.totals) columns_.pop_back();
   }
 
   void bind_order() {
@@ -134,13 +150,15 @@ class QueryBinder {
       const Field* field = field_of(*group.source);
       const bool is_named =
           same_name(full_name(*group.source), wanted.field) || (field && same_name(field->name, wanted.field));
-      if (is_named && (!wanted.grain || wanted.grain == group.grain)) matches.push_back(i);
+      if (is_named && (!wanted.period || (group.period && wanted.period->name() == group.period->name())))
+        matches.push_back(i);
     }
     if (matches.size() == 1) return matches.front();
 
     Suggestions suggestions(key, columns_);
-    for (const MetricId id : bound_.metrics) {
-      for (const std::string_view synonym : model_[id].ai.synonyms) suggestions.offer(model_[id].name, synonym);
+    for (const std::string_view name : query_.metrics) {
+      const Metric& metric = model_[metric_named(access_, name)];
+      for (const std::string_view synonym : metric.ai.synonyms) suggestions.offer(metric.name, synonym);
     }
     for (const BoundQuery::Group& group : bound_.groups) suggestions.offer(group.name, full_name(*group.source));
     Error error("unknown_order_key", fmt::format("'{}' is not one column of the result.", excerpt(key)),
@@ -164,7 +182,7 @@ class QueryBinder {
 
   void check_size() const {
     std::size_t size = 0;
-    for (const MetricId metric : bound_.metrics) size += model_[metric].expr->size;
+    for (const BoundQuery::Output& metric : bound_.metrics) size += metric.value->size;
     for (const BoundQuery::Group& group : bound_.groups) size += group.source->size;
     for (const Expr* filter : bound_.row_filters) size += filter->size;
     if (size > 2 * sql::max_expression_size) {
@@ -191,6 +209,10 @@ const Expr* bind_source(std::string_view name, const Access& access, sql::Builde
   if (same_name(name, metric_time)) return build.reference({To::MetricTime}, Type::DateTime);
   const FieldUse use = field_named(access, name);
   return build.reference(use.reference(), access.model[use.field].type, access.model[use.field].expr);
+}
+
+const Expr* bucket_of(const Expr* source, Period period, sql::Builder& build) {
+  return build.call("BUCKET", {build.keyword(period.name()), source});
 }
 
 void refuse_non_time(const Access& access, FieldId field, Type type) {

@@ -4,6 +4,7 @@
 
 #include "base/suggestions.h"
 #include "base/text.h"
+#include "model/inspection.h"
 #include "query/lookup.h"
 #include "sql/binder.h"
 #include "sql/lexer.h"
@@ -37,7 +38,9 @@ class FilterScope : public sql::Scope {
     if (find_metric(access_, text) && (takes_metrics_ || !find_field(access_, text))) return metric(name, place);
     if (same_name(text, metric_time) || find_field(access_, text)) return bind_source(text, access_, build_);
     const auto group = std::ranges::find_if(bound_.groups, [&](const auto& one) { return same_name(one.name, text); });
-    if (group != bound_.groups.end()) return group_reference(*group);
+    if (group != bound_.groups.end()) {
+      return group->period ? bucket_of(group->source, *group->period, build_) : group->source;
+    }
 
     try {
       refuse_unknown_field(access_, text, name.written, takes_metrics_);
@@ -53,9 +56,7 @@ class FilterScope : public sql::Scope {
 
   const Expr* metric(const Syntax& name, const sql::Place& /*place*/) override {
     if (!takes_metrics_) sql::refuse_expression("Only `where_sql` can filter by a metric.");
-    const MetricId id = metric_named(access_, full_text(name));
-    const Expr* definition = access_.model[id].expr;
-    return build_.reference({To::Metric, std::to_underlying(id)}, definition->type, definition);
+    return reference_to(access_.model, metric_named(access_, full_text(name)), build_);
   }
 
   void admit_aggregate(const Syntax& call) override {
@@ -77,11 +78,6 @@ class FilterScope : public sql::Scope {
  private:
   static std::string full_text(const Syntax& name) {
     return name.qualifier.empty() ? std::string(name.text) : fmt::format("{}.{}", name.qualifier, name.text);
-  }
-
-  const Expr* group_reference(const BoundQuery::Group& group) {
-    if (!group.grain) return group.source;
-    return build_.reference({To::Group, static_cast<std::uint32_t>(&group - bound_.groups.data())}, Type::DateTime);
   }
 
   const Access& access_;
@@ -111,13 +107,13 @@ class FilterBinder {
   void where(std::string_view text) {
     const sql::ExprList all = terms(text, "where_sql", true);
     // A rank or a share is among all groups, so a filter that picks groups has to come after it.
-    const bool has_window =
-        std::ranges::any_of(all, &Expr::has_window) ||
-        std::ranges::any_of(bound_.metrics, [&](MetricId id) { return access_.model[id].expr->has_window; });
+    const auto ranks = [&](const Expr* value) { return is_relative(access_.model, *value); };
+    const bool has_rank =
+        std::ranges::any_of(all, ranks) || std::ranges::any_of(bound_.metrics, ranks, &BoundQuery::Output::value);
     for (const Expr* term : all) {
       const bool names_metric = sql::any_of(*term, [](const Expr& part) { return part.refers_to(To::Metric); });
       const Expr* ungrouped = nullptr;
-      const Expr* on_result = names_metric || has_window ? over_groups(term, ungrouped) : nullptr;
+      const Expr* on_result = names_metric || has_rank ? over_groups(term, ungrouped) : nullptr;
       if (names_metric && ungrouped) refuse_mixed(*ungrouped);
       if (on_result && !ungrouped) {
         bound_.result_filters.push_back(on_result);
@@ -127,16 +123,25 @@ class FilterBinder {
     }
   }
 
-  void context(std::string_view text) { bound_.row_filters.append_range(terms(text, "context_filter", false)); }
+  void context(std::string_view text) {
+    bound_.context_filters = terms(text, "context_filter", false);
+    bound_.row_filters.append_range(bound_.context_filters);
+  }
+
+  void segment(std::string_view name) {
+    const FieldId membership = segment_named(access_, name).membership;
+    bound_.row_filters.push_back(
+        build_.reference(FieldUse{membership}.reference(), Type::Boolean, access_.model[membership].expr));
+  }
 
   void structured(const Query::Filter& filter) {
     const Expr* subject = bind_source(filter.dimension.field, access_, build_);
-    if (const std::optional<Grain> grain = filter.dimension.grain) {
+    if (const std::optional<Period> period = filter.dimension.period) {
       const FieldId field{subject->reference.index};
       if (subject->refers_to(To::Field) && !is_on_calendar(access_.model[field])) {
         refuse_non_time(access_, field, subject->type);
       }
-      subject = build_.truncate(name_of(*grain), subject);
+      subject = bucket_of(subject, *period, build_);
     }
     sql::split_terms(as_filter("filters", [&] { return structured_condition(filter, subject, build_); }),
                      bound_.row_filters);
@@ -157,12 +162,13 @@ class FilterBinder {
   /// `term` with groups in the place of the fields that are grouped. Sets `ungrouped` to a field that is not.
   const Expr* over_groups(const Expr* term, const Expr*& ungrouped) {
     return build_.rewrite(term, [&](const Expr& part) -> const Expr* {
-      if (!part.refers_to(To::Field) && !part.refers_to(To::MetricTime)) return nullptr;
+      if (!part.refers_to(To::Field) && !part.refers_to(To::MetricTime) && !part.is("BUCKET")) return nullptr;
       for (std::uint32_t i = 0; i < bound_.groups.size(); ++i) {
         const BoundQuery::Group& group = bound_.groups[i];
-        if (!group.grain && sql::same(*group.source, part)) return build_.reference({To::Group, i}, part.type);
+        const Expr* column = group.period ? bucket_of(group.source, *group.period, build_) : group.source;
+        if (sql::same(*column, part)) return build_.reference({To::Group, i}, part.type);
       }
-      return ungrouped = &part;
+      return ungrouped = part.is("BUCKET") ? &part[1] : &part;
     });
   }
 
@@ -187,6 +193,7 @@ void bind_filters(const Query& query, const Access& access, sql::Builder& build,
   binder.where(query.where_sql);
   binder.context(query.context_filter);
   for (const Query::Filter& filter : query.filters) binder.structured(filter);
+  for (const std::string_view name : query.segments) binder.segment(name);
 }
 
 }  // namespace steelyard

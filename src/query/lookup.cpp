@@ -128,6 +128,20 @@ FieldUse field_named(const Access& access, std::string_view name) {
   return *use;
 }
 
+const Segment& segment_named(const Access& access, std::string_view name) {
+  Suggestions suggestions(name);
+  for (const Segment& segment : access.model.segments) {
+    if (!access.sees(segment)) continue;
+    if (same_name(segment.name, name)) {
+      segment.require_usable();
+      return segment;
+    }
+    suggestions.offer(segment.name);
+    for (const std::string_view synonym : segment.ai.synonyms) suggestions.offer(segment.name, synonym);
+  }
+  throw suggestions.attach_to({"unknown_segment", fmt::format("No segment is named '{}'.", excerpt(name))});
+}
+
 RelationshipId relationship_named(const Access& access, std::string_view name) {
   if (const RelationshipId* id = find(access.model.relationships_by_name, name)) {
     access.model[*id].require_usable();

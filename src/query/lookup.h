@@ -18,6 +18,7 @@ std::optional<FieldUse> find_field(const Access& access, std::string_view name);
 
 MetricId metric_named(const Access& access, std::string_view name);
 FieldUse field_named(const Access& access, std::string_view name);
+const Segment& segment_named(const Access& access, std::string_view name);
 RelationshipId relationship_named(const Access& access, std::string_view name);
 
 /// `written` is the text in the call that says `name`. With `or_metric`, a metric would have done too.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <charconv>
 
 #include "base/arguments.h"
@@ -13,9 +14,9 @@
 namespace steelyard {
 namespace {
 
-Grain read_grain(std::string_view name) {
-  if (const std::optional<Grain> grain = grain_named(name)) return *grain;
-  Suggestions suggestions(name, grain_names);
+Period read_period(std::string_view name) {
+  if (const std::optional<Period> period = Period::named(name)) return *period;
+  Suggestions suggestions(name, Period::names());
   for (const std::string_view grain : grain_names) {
     suggestions.offer(grain, fmt::format("{}s", grain));
     suggestions.offer(grain, grain == "day" ? "daily" : fmt::format("{}ly", grain));
@@ -24,14 +25,15 @@ Grain read_grain(std::string_view name) {
                                fmt::format("The grains are: {}.", join(grain_names, ", "))});
 }
 
-std::optional<Grain> read_grain(const Json& value, std::string_view key) {
+std::optional<Period> read_period(const Json& value, std::string_view key) {
   const std::string_view name = text_argument(value, key);
-  return name.empty() ? std::nullopt : std::optional(read_grain(name));
+  return name.empty() ? std::nullopt : std::optional(read_period(name));
 }
 
-std::optional<Moment> read_moment(const Json& value, std::string_view key) {
+std::optional<Query::Timestamp> read_timestamp(const Json& value, std::string_view key) {
   if (text_argument(value, key).empty()) return std::nullopt;
-  if (const std::optional<Moment> moment = Moment::parse(value.text())) return moment;
+  if (const std::optional<Moment> moment = Moment::parse(value.text()))
+    return {{*moment, has_utc_offset(value.text())}};
   refuse_argument(value, key, "a date such as 2024-01-31, or a time such as 2024-01-31T13:00:00");
 }
 
@@ -49,14 +51,6 @@ void for_each_item(const Json& list, std::string_view key, auto&& read_text, aut
   }
 }
 
-std::vector<std::string_view> read_names(const Json& list, std::string_view key) {
-  std::vector<std::string_view> names;
-  for_each_item(
-      list, key, [&](std::string_view name) { names.push_back(name); },
-      [&](const Json&) { refuse_argument(list, key, "a list of names"); });
-  return names;
-}
-
 std::string_view required_text(const Json& object, std::string_view key) {
   const std::string_view text = text_argument(object[key], key);
   if (text.empty()) throw Error("invalid_query", fmt::format("{} needs `{}`.", excerpt(object.dump()), key));
@@ -66,9 +60,9 @@ std::string_view required_text(const Json& object, std::string_view key) {
 Query::Group read_group(const Json& item) {
   check_keys(item, "field grain as");
   Query::Group group{read_dimension(required_text(item, "field")), text_argument(item["as"], "as")};
-  if (const std::optional<Grain> grain = read_grain(item["grain"], "grain")) {
-    if (group.dimension.grain.value_or(*grain) != grain) refuse_argument(item, "group_by", "given one grain");
-    group.dimension.grain = grain;
+  if (const std::optional<Period> period = read_period(item["grain"], "grain")) {
+    if (group.dimension.period.value_or(*period) != period) refuse_argument(item, "group_by", "given one grain");
+    group.dimension.period = period;
   }
   if (group.alias.size() > 128 || group.alias.contains('\0')) refuse_argument(item["as"], "as", "a short name");
   return group;
@@ -84,7 +78,7 @@ Query::Order read_order(std::string_view text) {
 }
 
 /// `"3 months"`, `"month"` or `{"unit": "month", "value": 3}`.
-std::pair<std::int64_t, Grain> read_span(const Json& last) {
+Query::Time::Last read_last(const Json& last) {
   std::int64_t count = 1;
   std::string_view unit;
   if (last.is_object()) {
@@ -93,68 +87,79 @@ std::pair<std::int64_t, Grain> read_span(const Json& last) {
     unit = required_text(last, "unit");
   } else {
     const std::string_view text = text_argument(last, "last");
-    const auto [rest, failure] = std::from_chars(text.begin(), text.end(), count);
+    const auto [stop, failure] = std::from_chars(text.begin(), text.end(), count);
     if (failure == std::errc::result_out_of_range) count = 0;
-    unit = trim({rest, text.end()});
+    unit = trim({stop, text.end()});
   }
-  const Grain grain = read_grain(unit);
-  const std::int64_t most = grain <= Grain::Day ? 300'000 : grain == Grain::Year ? 1'000 : 4'000;
-  if (count < 1 || count > most) refuse_argument(last, "last", "one or more periods, and under a thousand years");
-  return {count, grain};
+  const Period period = read_period(unit);
+  if (!Duration{count, period.grain}.is_in_bounds())
+    refuse_argument(last, "last", "one or more periods, and under a thousand years");
+  return {count, period};
 }
 
-Query::Time read_time(const Json& range, std::string_view key, Moment now) {
+Query::Time read_time(const Json& range, std::string_view key) {
   if (!range.is_object())
     refuse_argument(range, key, R"(an object such as {"start": "2024-01-01"} or {"last": "3 months"})");
-  check_keys(range, key == "time" ? "start end last this dimension grain" : "start end last this dimension");
-  Query::Time time{read_moment(range["start"], "start"), read_moment(range["end"], "end"),
-                   text_argument(range["dimension"], "dimension"), read_grain(range["grain"], "grain")};
-  const std::optional<Grain> current = read_grain(range["this"], "this");
-  const bool has_last = !range["last"].is_blank();
-  if (std::ranges::count(std::array{time.start || time.end, current.has_value(), has_last}, true) > 1) {
+  check_keys(range, key == "time"      ? "start end last this dimension grain"
+                    : key == "compare" ? "start end last this"
+                                       : "start end last this dimension");
+  const Query::Time time{read_timestamp(range["start"], "start"),
+                         read_timestamp(range["end"], "end"),
+                         range["last"].is_blank() ? std::nullopt : std::optional(read_last(range["last"])),
+                         read_period(range["this"], "this"),
+                         text_argument(range["dimension"], "dimension"),
+                         read_period(range["grain"], "grain")};
+  if (std::ranges::count(std::array{time.start || time.end, time.current.has_value(), time.last.has_value()}, true) >
+      1) {
     throw Error("invalid_query", fmt::format("`{}` takes dates, `last` or `this`, and only one of them.", key));
   }
-  if (current) {
-    time.start = now.floor(*current);
-    time.end = time.start->plus(1, *current);
-  } else if (has_last) {
-    const auto [count, grain] = read_span(range["last"]);
-    time.end = now.floor(grain);
-    time.start = time.end->plus(-count, grain);
-  }
-  if (!time.start.value_or(now).is_printable() || !time.end.value_or(now).is_printable()) {
-    throw Error("invalid_query", "The time range reaches outside the years 1 to 9999.");
-  }
-  if (time.start && time.end && time.start >= time.end) {
-    throw Error("invalid_query",
-                fmt::format("The range from {} to {} is empty.", time.start->shortest(), time.end->shortest()),
-                "`start` is included and `end` is not: for one day, end on the next.");
-  }
-  if (key == "time" && !time.start && !time.end && !time.grain) {
+  if (key == "time" && !time.has_range() && !time.period) {
     throw Error("invalid_query", "`time` needs a grain or a window.",
                 R"(For example, {"grain": "month"} or {"last": "3 months"}.)");
   }
   return time;
 }
 
-void refuse_unbuilt_keys(const Json& arguments) {
-  for (const std::string_view key : {"segments", "fill", "totals", "timezone", "params"}) {
-    if (!arguments[key].is_blank()) throw Error("invalid_query", fmt::format("This version can't apply `{}`.", key));
-  }
+Query::Comparison read_comparison(const Json& compare) {
+  if (compare.is_object()) return {.baseline = read_time(compare, "compare")};
+  if (compare.is_true() || same_name(compare.text(), "previous")) return {};
+  if (const std::optional<Duration> offset = Duration::parse(compare.text())) return {offset};
+  refuse_argument(compare, "compare", R"("previous", how far back as in "1 year", or {"start", "end"})");
+}
+
+std::optional<Zone> read_zone(const Json& value) {
+  const std::string_view name = text_argument(value, "timezone");
+  const std::optional<Zone> zone = name.empty() ? std::nullopt : Zone::named(name);
+  if (!zone && !name.empty()) refuse_argument(value, "timezone", "an IANA zone, such as Europe/Berlin");
+  return zone;
 }
 
 }  // namespace
 
+std::vector<std::string_view> read_names(const Json& list, std::string_view key) {
+  std::vector<std::string_view> names;
+  for_each_item(
+      list, key, [&](std::string_view name) { names.push_back(name); },
+      [&](const Json&) { refuse_argument(list, key, "a list of names"); });
+  return names;
+}
+
 Query::Dimension read_dimension(std::string_view text) {
   const std::size_t colon = text.rfind(':');
   if (colon == std::string_view::npos) return {text};
-  return {trim(text.substr(0, colon)), read_grain(trim(text.substr(colon + 1)))};
+  return {trim(text.substr(0, colon)), read_period(trim(text.substr(colon + 1)))};
+}
+
+Query::Time read_time_range(const Json& range) {
+  return read_time(range, "time_range");
 }
 
 Query read_query(const Json& arguments) {
-  refuse_unbuilt_keys(arguments);
   Query query;
-  query.now = read_moment(arguments["now"], "now").value_or(Moment::now_in_utc());
+  query.now = read_timestamp(arguments["now"], "now").value_or({Moment::now_in_utc(), true});
+  query.zone = read_zone(arguments["timezone"]);
+  query.params = &arguments["params"];
+  if (!query.params->is_null() && !query.params->is_object()) refuse_argument(*query.params, "params", "an object");
   query.metrics = read_names(arguments["metrics"], "metrics");
   for_each_item(
       arguments["group_by"], "group_by",
@@ -177,10 +182,12 @@ Query read_query(const Json& arguments) {
   const Json& range = arguments["time_range"];
   if (const Json& time = arguments["time"]; !time.is_null()) {
     if (!range.is_blank()) throw Error("invalid_query", "Give `time` or `time_range`, not both.");
-    query.time = read_time(time, "time", query.now);
+    query.time = read_time(time, "time");
   } else if (!range.is_blank()) {
-    query.time = read_time(range, "time_range", query.now);
+    query.time = read_time_range(range);
   }
+  if (!arguments["compare"].is_blank()) query.compare = read_comparison(arguments["compare"]);
+  query.segments = read_names(arguments["segments"], "segments");
 
   for_each_item(
       arguments["order_by"], "order_by", [&](std::string_view text) { query.order_by.push_back(read_order(text)); },
@@ -189,6 +196,8 @@ Query read_query(const Json& arguments) {
         query.order_by.push_back({required_text(item, "key"), flag_argument(item["desc"], "desc")});
       });
   query.limit = count_argument(arguments["limit"], "limit");
+  query.fill = flag_argument(arguments["fill"], "fill");
+  query.totals = flag_argument(arguments["totals"], "totals");
   query.allow_overlap = flag_argument(arguments["allow_overlap"], "allow_overlap");
   for (const std::string_view path : read_names(arguments["via"], "via")) {
     query.via.append_range(split(path, trim(path_separator)));

@@ -1,11 +1,14 @@
 #include "service/catalog.h"
 
+#include <array>
+
 #include "base/arguments.h"
 #include "base/text.h"
-#include "engine/compilation.h"
 #include "language/search.h"
+#include "model/inspection.h"
 #include "plan/reach.h"
 #include "query/lookup.h"
+#include "service/answering.h"
 #include "service/page.h"
 #include "sql/parser.h"
 
@@ -22,10 +25,6 @@ struct View {
   Access access;
   const Model& model = access.model;
 };
-
-Json list_of(const Texts& texts) {
-  return std::vector<std::string>(texts.begin(), texts.end());
-}
 
 Json ai_context_of(const Element& element) {
   Json context;
@@ -49,34 +48,48 @@ Json searched_page(Json response, std::string_view key, std::span<const Searchab
   return with_page(std::move(response), key, found.size(), [&](std::size_t i) { return item(found[i]); }, call);
 }
 
-std::string_view kind_of(const Metric& metric) {
+std::string_view kind_of(const Metric& metric, const Model& model) {
   if (metric.fault) return "unavailable";
-  const sql::Expr& core = metric.expr->is("COALESCE") && (*metric.expr)[1].kind == sql::Expr::Kind::Literal
-                              ? (*metric.expr)[0]
-                              : *metric.expr;
+  const sql::Expr& core = metric.fill ? (*metric.expr)[0] : *metric.expr;
+  if (core.refers_to(To::Derivation)) {
+    // In the order of a derivation's kinds.
+    constexpr std::array names = {"window",          "window", "window", "level_of_detail",
+                                  "level_of_detail", "window", "balance"};
+    return names.at(model.derivations[core.reference.index].kind.index());
+  }
   if (core.has_window) return "window";
   return core.refers_to(To::Measure) ? "aggregate" : core.is("/") ? "ratio" : "expression";
 }
 
-/// What metric_time is for each of the metric's measures. False where one has none.
-bool find_time_fields(const View& view, const Metric& metric, std::optional<FieldId> declared, Texts& names) {
-  if (!declared) declared = metric.time_field;
-  return !sql::any_of(*metric.expr, [&](const sql::Expr& part) {
-    if (part.refers_to(To::Metric))
-      return !find_time_fields(view, view.model[MetricId{part.reference.index}], declared, names);
-    if (!part.refers_to(To::Measure)) return false;
-    const std::optional<FieldId> field =
-        declared ? declared : view.model[view.model[MeasureId{part.reference.index}].home].time_field;
-    if (!field || !view.access.sees(*field) || !is_on_calendar(view.model[*field])) return true;
+/// What metric_time is for the metric's measures; empty where one of them has none.
+std::string time_fields_of(const View& view, const Metric& metric) {
+  Texts names;
+  for (const auto& [home, field] : times_of(view.model, *metric.expr, metric.time_field)) {
+    if (!field || !view.access.sees(*field) || !is_on_calendar(view.model[*field])) return {};
     add_once(names, view.model[*field].full_name);
-    return false;
-  });
+  }
+  return join(names, ", ");
+}
+
+Json parameters_of(const View& view, const Element& element) {
+  Json rules;
+  for (const std::uint32_t index : element.parameters) rules.push(view.model.parameter_rules[index].to_json());
+  return rules;
+}
+
+Json segments_of(const View& view) {
+  Json cards;
+  for (const Segment& segment : view.model.segments) {
+    if (view.access.sees(segment))
+      cards.push(card(segment.name, segment).set("dataset", view.model[segment.dataset].name));
+  }
+  return cards;
 }
 
 /// The first of a few likely queries that compiles.
 Json starting_query(const Call& call, const View& view, const Metric& metric) {
   Json query = Json::object({{"metrics", Json::array({metric.name})}});
-  for (const char* group : {"metric_time:month", "metric_time:year"}) {
+  for (const char* group : {"metric_time:month", "metric_time:day", "metric_time:year"}) {
     Json by_time = query;
     by_time.set("group_by", Json::array({group}));
     try {
@@ -114,11 +127,12 @@ Json list_metrics(const Call& call) {
     if (view.access.sees(id)) items.push_back({view.model[id].name, &view.model[id]});
   }
   Json response = Json::object();
-  if (call.arguments["offset"].integer().value_or(0) == 0)
-    response.set_unless_blank("ai_context", ai_context_of(view.model));
+  if (call.arguments["offset"].integer().value_or(0) == 0) {
+    response.set_unless_blank("ai_context", ai_context_of(view.model)).set_unless_blank("segments", segments_of(view));
+  }
   const auto item = [&](std::size_t i) {
     const auto& metric = static_cast<const Metric&>(*items[i].element);
-    return card(metric.name, metric).set("kind", kind_of(metric));
+    return card(metric.name, metric).set("kind", kind_of(metric, view.model));
   };
   return searched_page(std::move(response), "metrics", items, item, call);
 }
@@ -147,7 +161,8 @@ Json list_dimensions(const Call& call) {
     Json json = card(items[i].name, field);
     json.set("is_time", field.is_time)
         .set_unless_blank("type", name_of(field.type))
-        .set_unless_blank("label", field.label);
+        .set_unless_blank("label", field.label)
+        .set_unless_blank("params", parameters_of(view, field));
     return json;
   };
   return searched_page(Json::object(), "dimensions", items, item, call);
@@ -183,17 +198,19 @@ Json describe_metric(const Call& call) {
   const Metric& metric = view.model[metric_named(view.access, text_argument(call.arguments["name"], "name"))];
   Texts datasets;
   for (const DatasetId home : metric.homes) datasets.push_back(view.model[home].name);
-  Texts time_fields;
-  const bool has_time = find_time_fields(view, metric, std::nullopt, time_fields);
+  Texts caveats;
+  for (const Caveat& caveat : metric.caveats) caveats.push_back(caveat.note);
 
-  Json json = Json::object({{"name", metric.name}, {"kind", kind_of(metric)}});
+  Json json = Json::object({{"name", metric.name}, {"kind", kind_of(metric, view.model)}});
   json.set_unless_blank("description", metric.description)
       .set_unless_blank("synonyms", list_of(metric.ai.synonyms))
       .set("definition", metric.definition)
       .set("datasets", list_of(datasets))
-      .set_unless_blank("time_field", has_time ? join(time_fields, ", ") : "")
+      .set_unless_blank("time_field", time_fields_of(view, metric))
       .set_unless_blank("instructions", metric.ai.instructions)
       .set_unless_blank("examples", list_of(metric.ai.examples))
+      .set_unless_blank("params", parameters_of(view, metric))
+      .set_unless_blank("caveats", list_of(caveats))
       .set("query", starting_query(call, view, metric));
   return json;
 }

@@ -1,8 +1,10 @@
 // The operation table. An agent reads these descriptions on every turn, so each word has to earn its place.
+#include "service/attribution.h"
 #include "service/catalog.h"
 #include "service/connections.h"
 #include "service/operation.h"
 #include "service/queries.h"
+#include "service/records.h"
 #include "service/validation.h"
 
 namespace steelyard {
@@ -24,6 +26,7 @@ constexpr std::string_view filters =
   "op":{"type":"string"},"value":{"description":"A value, or a list"}}}})";
 constexpr std::string_view range = R"({"type":"object","properties":{"start":{"type":"string"},"end":{"type":"string"},
   "last":{"anyOf":[{"type":"string"},{"type":"object"}]},"this":{"type":"string"},"dimension":{"type":"string"}}})";
+constexpr std::string_view period = R"({"anyOf":[{"type":"string"},{"type":"object"}]})";
 constexpr std::string_view object = R"({"type":"object"})";
 
 /// The query's keys, then `others`. Only one tool spells all of them out; the rest list the common ones in short.
@@ -45,14 +48,30 @@ std::vector<Parameter> query_and(bool in_full, std::initializer_list<Parameter> 
       {"via", texts, "Relationships that settle an ambiguous path", rare},
       {"allow_overlap", boolean, "Accept groups that share rows", rare},
       {"now", text, "Pins relative ranges", rare},
-      {"segments", texts, {}, Unlisted},
-      {"fill", boolean, {}, Unlisted},
-      {"totals", boolean, {}, Unlisted},
-      {"timezone", text, {}, Unlisted},
-      {"params", object, {}, Unlisted},
+      {"segments", texts, "Named sets, from list_metrics", rare},
+      {"compare", period, "Adds earlier values and changes: 'previous', or how far back: '1 year'", rare},
+      {"fill", boolean, "Add missing periods", rare},
+      {"totals", boolean, "Add a row of totals", rare},
+      {"timezone", text, {}, rare},
+      {"params", object, {}, rare},
   };
   parameters.append_range(others);
   return parameters;
+}
+
+/// `own`, then the keys of a query that say which rows count.
+std::vector<Parameter> with_filters(std::vector<Parameter> own) {
+  own.insert(own.end(), {{"where_sql", text, "SQL condition on fields"},
+                         {"segments", texts},
+                         {"filters", filters, {}, Unlisted},
+                         {"context_filter", text, {}, Unlisted},
+                         {"via", texts, {}, Unlisted},
+                         {"timezone", text, {}, Unlisted},
+                         {"params", object, {}, Unlisted},
+                         {"now", text, {}, Unlisted},
+                         {"connection", text},
+                         {"execute", boolean, "It always runs", Unlisted}});
+  return own;
 }
 
 std::vector<Operation> table() {
@@ -146,6 +165,42 @@ std::vector<Operation> table() {
        .parameters = {{"model", text, "YAML or JSON", Required}},
        .handler = validate_model,
        .listing = "issues"},
+      {.name = "select_rows",
+       .toolset = "analysis",
+       .command = "select",
+       .route = "select",
+       .description = "List the records behind a number. Each row of one dataset comes once.",
+       .parameters = with_filters({{"metrics", texts, "List the rows that these count"},
+                                   {"dataset", text, "Whose rows; by default the metrics' own"},
+                                   {"fields", texts, "By default all of the dataset's"},
+                                   {"time_range", range},
+                                   {"order_by", orders, "Fields; -name for descending"},
+                                   {"limit", integer},
+                                   {"row_limit", integer, "500 by default, 5000 at most"}}),
+       .handler = select_rows,
+       .rehearsal = rehearse_select_rows,
+       .listing = "rows"},
+      {.name = "attribute_metric",
+       .toolset = "analysis",
+       .command = "attribute",
+       .route = "attribute",
+       .description = "Say why a metric moved between two periods. Ranks dimensions, and their values by contribution.",
+       .parameters = with_filters({{"metric", text, {}, Required},
+                                   {"baseline", period, "START..END, with END excluded", Required},
+                                   {"current", period, "START..END, with END excluded", Required},
+                                   {"dimensions", texts, "By default, the sensible ones"},
+                                   {"time_dimension", text},
+                                   {"top", integer, "How many values to show of each dimension; 5 by default"}}),
+       .handler = attribute_metric,
+       .rehearsal = rehearse_attribute_metric},
+      {.name = "segment",
+       .command = "segment",
+       .description = "Validate, explain or preview a named set of entities.",
+       .parameters = {{"segment_id", text, {}, Required},
+                      {"action", text, "validate, explain (the default) or preview"},
+                      {"connection", text}},
+       .handler = segment,
+       .rehearsal = rehearse_segment},
   };
 }
 

@@ -54,14 +54,6 @@ constexpr auto shorthands = std::to_array<Shorthand>({
 constexpr std::array<std::string_view, 10> part_functions = {"YEAR",      "QUARTER",   "MONTH", "WEEK",   "DAY",
                                                              "DAYOFWEEK", "DAYOFYEAR", "HOUR",  "MINUTE", "SECOND"};
 
-std::optional<Op> function_named(std::string_view name) {
-  for (const auto& [other_name, op] : other_names) {
-    if (other_name == name) return op;
-  }
-  const std::optional<Op> op = Op::named(name);
-  return op && (*op)->role != Role::Operator ? op : std::nullopt;
-}
-
 bool takes_date_part(Op op) {
   return op == "DATE_PART" || op == "DATE_TRUNC" || op == "DATEADD" || op == "DATEDIFF" || op == "INTERVAL";
 }
@@ -360,6 +352,14 @@ const Expr* as_condition(const Expr* expr, std::string_view written) {
   if (expr->type == Type::Boolean || expr->type == Type::Unknown) return expr;
   refuse_expression(fmt::format("`{}` is not a condition: its type is {}.", excerpt(written), name_of(expr->type)),
                     "Compare it with something.");
+}
+
+std::optional<Op> function_named(std::string_view upper_case_name) {
+  for (const auto& [other_name, op] : other_names) {
+    if (other_name == upper_case_name) return op;
+  }
+  const std::optional<Op> op = Op::named(upper_case_name);
+  return op && (*op)->role != Role::Operator ? op : std::nullopt;
 }
 
 std::vector<std::string_view> function_names() {

@@ -45,6 +45,9 @@ const Expr* bind(const Syntax& syntax, Scope& scope, Builder& build, const Vendo
 /// Refuses an expression that is known not to be true or false. `written` is its text.
 const Expr* as_condition(const Expr* expr, std::string_view written);
 
+/// The row of the function table that a name calls.
+std::optional<Op> function_named(std::string_view upper_case_name);
+
 /// The names that the language can call.
 std::vector<std::string_view> function_names();
 

@@ -1,0 +1,72 @@
+#include "model/period.h"
+
+#include <array>
+#include <charconv>
+#include <utility>
+
+#include "base/names.h"
+#include "base/text.h"
+
+namespace steelyard {
+namespace {
+
+constexpr std::string_view fiscal_prefix = "fiscal_";
+/// By grain.
+constexpr std::array<std::string_view, 6> fiscal_names = {
+    "", "", "fiscal_week", "fiscal_month", "fiscal_quarter", "fiscal_year"};
+constexpr std::array<std::int64_t, 6> least_hours = {1, 24, 7 * 24, 28 * 24, 89 * 24, 365 * 24};
+constexpr std::array<std::int64_t, 6> most_hours = {1, 24, 7 * 24, 31 * 24, 92 * 24, 366 * 24};
+/// In hours below a month, and in months from there.
+constexpr std::array<std::int64_t, 6> exact_length = {1, 24, 7 * 24, 1, 3, 12};
+
+}  // namespace
+
+std::optional<Period> Period::named(std::string_view name) {
+  const bool is_fiscal = same_name(name.substr(0, fiscal_prefix.size()), fiscal_prefix);
+  const std::optional<Grain> grain = grain_named(name.substr(is_fiscal ? fiscal_prefix.size() : 0));
+  if (!grain || (is_fiscal && grain < Grain::Week)) return std::nullopt;
+  return Period{*grain, is_fiscal};
+}
+
+std::vector<std::string_view> Period::names() {
+  std::vector<std::string_view> all(grain_names.begin(), grain_names.end());
+  all.insert(all.end(), fiscal_names.begin() + std::to_underlying(Grain::Week), fiscal_names.end());
+  return all;
+}
+
+std::string_view Period::name() const {
+  return is_fiscal ? fiscal_names[std::to_underlying(grain)] : name_of(grain);
+}
+
+Moment Period::floor(Moment moment) const {
+  if (delay == 0) return moment.floor(grain);
+  return moment.plus(-delay, unit_of_delay()).floor(grain).plus(delay, unit_of_delay());
+}
+
+std::optional<Duration> Duration::parse(std::string_view text) {
+  Duration duration;
+  text = trim(text);
+  const std::optional<Grain> unit =
+      grain_named(trim({std::from_chars(text.begin(), text.end(), duration.count).ptr, text.end()}));
+  if (!unit || (is_digit(text.front()) && text.find_first_not_of("0123456789") > 9)) return std::nullopt;
+  duration.unit = *unit;
+  return duration.is_in_bounds() ? std::optional(duration) : std::nullopt;
+}
+
+bool Duration::is_in_bounds() const {
+  return count >= 1 && count <= 1'000 * most_hours.back() / most_hours[std::to_underlying(unit)];
+}
+
+std::optional<std::int64_t> Duration::in_whole(Grain grain) const {
+  const std::int64_t length = count * exact_length[std::to_underlying(unit)];
+  const std::int64_t each = exact_length[std::to_underlying(grain)];
+  if ((unit >= Grain::Month) != (grain >= Grain::Month) || length % each != 0) return std::nullopt;
+  return length / each;
+}
+
+std::int64_t Duration::at_most_in(Grain grain) const {
+  const std::int64_t each = least_hours[std::to_underlying(grain)];
+  return in_whole(grain).value_or((count * most_hours[std::to_underlying(unit)] + each - 1) / each);
+}
+
+}  // namespace steelyard

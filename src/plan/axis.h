@@ -1,0 +1,38 @@
+// The time axis of a window, and the periods along it that hold data.
+#pragma once
+
+#include "model/inspection.h"
+#include "plan/planner.h"
+
+namespace steelyard {
+
+/// The column of the question's time bucket, if it has exactly one.
+std::optional<std::size_t> only_bucket(const BoundQuery& query);
+/// `times` says whether the range is on that column's field. Refuses the periods of a calendar table.
+Axis axis_at(std::size_t column, const BoundQuery& query, std::span<const MeasureTime> times, const Model& model);
+
+/// The bucket of the base's own time field; or the only bucket, where it has no such field or `takes_any`.
+std::optional<std::size_t> find_axis(const Planner& planner, const sql::Expr& base, const Origin& origin,
+                                     bool takes_any);
+[[noreturn]] void refuse_missing_axis(const Planner& planner, const Origin& origin);
+/// For a window that counts periods. Refuses a question that would cut or split them.
+Axis window_axis(const Planner& planner, const sql::Expr& base, const Origin& origin, bool takes_any = false);
+[[noreturn]] void refuse_grain(const Origin& origin, const Axis& axis, std::string_view reason);
+
+/// The periods from a base's first row to its last, under no filter. Outside them, it has no value.
+struct Loaded {
+  std::string_view cte;
+  const sql::Expr* first;
+  const sql::Expr* last;
+
+  const sql::Expr* holds(const sql::Expr* period, sql::Builder& build) const {
+    return build.call("BETWEEN", {period, first, last});
+  }
+};
+Loaded loaded_periods(Planner& planner, const sql::Expr& base, const Origin& origin, const Axis& axis);
+
+/// The values of `bases` in each group, from `start` to `end` on the axis in place of the question's own range.
+Stored history(Planner& planner, sql::Exprs bases, const Origin& origin, const Axis& axis, std::optional<Moment> start,
+               std::optional<Moment> end);
+
+}  // namespace steelyard

@@ -1,0 +1,26 @@
+// Takes a metric apart into the sums whose changes explain its own.
+#pragma once
+
+#include <vector>
+
+#include "query/bound_query.h"
+
+namespace steelyard {
+
+struct Term {
+  long double factor = 1;
+  const sql::Expr* value;
+  std::optional<FieldId> time_field;
+};
+
+/// The metric is the sum of the numerator's terms, over that of the denominator's if it has any.
+struct Decomposition {
+  std::vector<Term> numerator;
+  std::vector<Term> denominator;
+  /// Whether each term's groups add up to its total.
+  bool is_additive = true;
+};
+
+Decomposition decompose(const sql::Expr& metric, const Model& model, sql::Builder& build);
+
+}  // namespace steelyard

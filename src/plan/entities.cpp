@@ -1,0 +1,128 @@
+#include "plan/entities.h"
+
+#include <fmt/format.h>
+
+#include "model/inspection.h"
+#include "plan/periods.h"
+#include "plan/planner.h"
+#include "plan/relations.h"
+
+namespace steelyard {
+namespace {
+
+using sql::Expr;
+using To = sql::Reference::To;
+
+/// Groups by `fields`, as the model joins them.
+BoundQuery grouped_by(sql::Exprs fields, const Context& context) {
+  BoundQuery question;
+  UniqueNames names;
+  for (const Expr* field : fields) {
+    const std::string_view name =
+        field->refers_to(To::Field) ? context.model[FieldId{field->reference.index}].name : "event_time";
+    question.groups.push_back({field, std::nullopt, names.claim(name, context.build)});
+  }
+  return question;
+}
+
+std::string_view name_of_base(const Expr& base, const Model& model) {
+  return base.refers_to(To::Metric) ? model[MetricId{base.reference.index}].name : "total";
+}
+
+/// What `base` is for an entity that has no rows.
+const Expr* over_no_rows(const Expr* base, const Context& context) {
+  return context.build.rewrite(context.with_parameters(base), [&](const Expr& part) -> const Expr* {
+    if (part.refers_to(To::Metric)) return over_no_rows(context.model[MetricId{part.reference.index}].expr, context);
+    if (part.refers_to(To::Measure) && is_count(part[0])) return context.build.number("0");
+    return part.kind == Expr::Kind::Reference || part.is("OVER") ? context.build.null() : nullptr;
+  });
+}
+
+/// Whether a NULL there means that the row has no entity, and not that it is in a group of NULLs.
+bool identifies(FieldId field, const Model& model) {
+  const Dataset& dataset = model[model[field].dataset];
+  return std::ranges::any_of(dataset.keys, [&](const Key& key) { return std::ranges::contains(key, field); }) ||
+         std::ranges::any_of(dataset.up,
+                             [&](RelationshipId up) { return std::ranges::contains(model[up].from_columns, field); });
+}
+
+const Expr* per_entity(JoinTree& joins, JoinTree::NodeId node, const PerEntity& kind, const Expr& reference,
+                       const Context& context) {
+  sql::Builder& build = context.build;
+  const sql::Exprs fields = reference.arguments.subspan(1);
+  BoundQuery question = grouped_by(fields, context);
+  const std::string_view name = name_of_base(reference[0], context.model);
+  question.metrics = {{name, &reference[0]}};
+  for (const Expr* filter : kind.takes_context_filter ? context.question.context_filters : sql::ExprList()) {
+    // A filter on such a value can't come before the value.
+    const bool reads_entity = sql::any_of(*filter, [&](const Expr& part) {
+      return part.refers_to(To::Field) && !context.model[FieldId{part.reference.index}].is_local;
+    });
+    if (!reads_entity) question.row_filters.push_back(filter);
+  }
+  const Stored values = answer(question, build.keep(fmt::format("{}_per_entity", name)), context);
+
+  sql::ExprList on;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const bool is_key = identifies(FieldId{fields[i]->reference.index}, context.model);
+    on.push_back(build.call(is_key ? sql::Op("=") : sql::Op("IS NOT DISTINCT FROM"),
+                            {joins.expand(node, fields[i]), values.groups[i]}));
+  }
+  joins.attach(node, values.cte, std::move(on));
+  const Expr* when_absent = over_no_rows(&reference[0], context);
+  if (when_absent->is_null() || fields.empty()) return values.values[0];
+  return build.when(build.call("IS NULL", {values.values[0]}), when_absent, values.values[0]);
+}
+
+const Expr* converted(JoinTree& joins, JoinTree::NodeId node, const Conversion& kind, const Expr& reference,
+                      const Context& context) {
+  sql::Builder& build = context.build;
+  // Both sides are cut down to their distinct times and entities before they meet.
+  const sql::Exprs fields = reference.arguments.subspan(1);
+  BoundQuery starting = grouped_by(fields, context);
+  starting.rows_of = joins.nodes()[node].dataset;
+  sql::ExprList goal_fields(fields.begin(), fields.end());
+  goal_fields[0] = build.reference({To::MetricTime}, Type::DateTime);
+  BoundQuery reaching = grouped_by(goal_fields, context);
+  const std::string_view goal = name_of_base(reference[0], context.model);
+  reaching.metrics = {{goal, &reference[0]}};
+
+  const std::vector<FieldId> own_time_fields = context.notes.time_fields;
+  const Stored starts = answer(starting, "starting_events", context);
+  const Stored goals = answer(reaching, build.keep(fmt::format("{}_events", goal)), context);
+  context.notes.time_fields = own_time_fields;
+
+  Relation pairs = starts.read();
+  pairs.select.distinct = true;
+  sql::Join& match = pairs.select.joins.emplace_back(sql::Join::Kind::Inner, sql::Table{goals.cte});
+  for (std::size_t i = 1; i < fields.size(); ++i)
+    match.on.push_back(build.call("=", {starts.groups[i], goals.groups[i]}));
+  pairs.select.where = {
+      build.call(">", {goals.values[0], build.number("0")}), build.call(">=", {goals.groups[0], starts.groups[0]}),
+      build.call("<", {goals.groups[0], shift(starts.groups[0], kind.within.count, kind.within.unit, build)})};
+  Texts names;
+  for (const BoundQuery::Group& group : starting.groups) names.push_back(group.name);
+  const Stored followed = store(std::move(pairs), "converted", {names}, context);
+  context.notes.steps.push_back(
+      {followed.cte, fmt::format("Keep those of {} that are followed by {} within {} {}, as {}.", starts.cte, goals.cte,
+                                 kind.within.count, name_of(kind.within.unit), followed.cte)});
+
+  sql::ExprList on;
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    on.push_back(build.call("=", {joins.expand(node, fields[i]), followed.groups[i]}));
+  joins.attach(node, followed.cte, std::move(on));
+  return build.call("IS NOT NULL", {followed.groups[0]});
+}
+
+}  // namespace
+
+const Expr* entity_value(JoinTree& joins, JoinTree::NodeId node, const Expr& reference, const Context& context) {
+  if (const Expr* known = joins.recall(node, reference)) return known;
+  const auto& kind = context.derivation(reference).kind;
+  const auto* conversion = std::get_if<Conversion>(&kind);
+  return joins.remember(node, reference,
+                        conversion ? converted(joins, node, *conversion, reference, context)
+                                   : per_entity(joins, node, std::get<PerEntity>(kind), reference, context));
+}
+
+}  // namespace steelyard

@@ -1,0 +1,102 @@
+#include "query/ranges.h"
+
+#include <fmt/format.h>
+
+#include "model/inspection.h"
+
+namespace steelyard {
+namespace {
+
+/// How long a range is: in months if it is made of whole ones, so that the one before it is too.
+Duration length_of(Moment start, Moment end) {
+  constexpr std::int64_t hour = 3'600'000'000;
+  const std::int64_t hours = (end.microseconds - start.microseconds + hour - 1) / hour;
+  if (!start.starts(Grain::Month) || !end.starts(Grain::Month)) return {hours, Grain::Hour};
+  Duration months{1, Grain::Month};
+  while (start.plus(months.count, Grain::Month) < end) ++months.count;
+  return months;
+}
+
+Baseline baseline_of(const Query::Comparison& comparison, const Calendar& calendar, const BoundQuery& bound) {
+  const std::optional<BoundQuery::Range>& range = bound.range;
+  if (!range || (!comparison.baseline.has_range() && (!range->start || !range->end))) {
+    throw Error("invalid_query", "`compare` needs a time bucket in `group_by`, or a time range with both ends.");
+  }
+  if (comparison.baseline.has_range()) {
+    const BoundQuery::Range given = bind_range(comparison.baseline, range->source, calendar, bound);
+    return {given.start, given.end};
+  }
+  const Moment start = range->start.value_or(Moment());
+  const Moment end = range->end.value_or(Moment());
+  const auto [count, unit] = comparison.offset.value_or(length_of(start, end));
+  // Through 30 March, a month back is through the last of February.
+  const Moment earlier_end = end.starts(Grain::Month) || unit < Grain::Month
+                                 ? end.plus(-count, unit)
+                                 : end.plus(-1, Grain::Day).plus(-count, unit).plus(1, Grain::Day);
+  if (!start.plus(-count, unit).is_printable()) throw Error("invalid_query", "`compare` reaches before the year 1.");
+  return {start.plus(-count, unit), earlier_end};
+}
+
+}  // namespace
+
+BoundQuery::Range bind_range(const Query::Time& time, const sql::Expr* source, const Calendar& calendar,
+                             const BoundQuery& bound) {
+  BoundQuery::Range range{source};
+  if (time.start) range.start = time.start->in(bound.zone);
+  if (time.end) range.end = time.end->in(bound.zone);
+  if (const std::optional<Period> relative = time.last ? time.last->period : time.current) {
+    if (calendar.start_in_table(*relative)) {
+      throw Error("invalid_query", fmt::format("Only the calendar table knows when a {} starts.", relative->name()),
+                  "Give the range as dates, or filter by that period.");
+    }
+    const Moment present = calendar.draw(*relative).floor(bound.now);
+    range.start = time.last ? present.plus(-time.last->count, relative->grain) : present;
+    range.end = time.last ? present : present.plus(1, relative->grain);
+  }
+  if (!range.start.value_or(bound.now).is_printable() || !range.end.value_or(bound.now).is_printable()) {
+    throw Error("invalid_query", "The time range reaches outside the years 1 to 9999.");
+  }
+  if (range.start && range.end && range.start >= range.end) {
+    throw Error("invalid_query",
+                fmt::format("The range from {} to {} is empty.", range.start->shortest(), range.end->shortest()),
+                "`start` is included and `end` is not: for one day, end on the next.");
+  }
+  return range;
+}
+
+const sql::Expr* derive(Derivation derivation, const sql::Expr* base, const Model& model, sql::Builder& build,
+                        BoundQuery& bound) {
+  const auto index = static_cast<std::uint32_t>(model.derivations.size() + bound.derivations.size());
+  bound.derivations.push_back(derivation);
+  return build.reference({sql::Reference::To::Derivation, index}, Type::Unknown, sql::Exprs(&base, 1));
+}
+
+void add_comparison(const Query::Comparison& comparison, const Model& model, sql::Builder& build, BoundQuery& bound) {
+  const auto bucket =
+      std::ranges::find_if(bound.groups, [](const BoundQuery::Group& group) { return group.period.has_value(); });
+  const std::optional<Period> period = bucket == bound.groups.end() ? std::nullopt : bucket->period;
+  if (period && comparison.baseline.has_range()) {
+    throw Error("invalid_query", "With a time bucket grouped, `compare` says how far back, as in \"1 year\".");
+  }
+  const auto kind_for = [&](Calculation calculation) -> decltype(Derivation::kind) {
+    if (period) {
+      const Duration offset = comparison.offset.value_or({1, period->grain});
+      return Offset{{offset.count}, offset.unit, false, calculation, true};
+    }
+    Baseline baseline = baseline_of(comparison, model.calendar, bound);
+    baseline.calculation = calculation;
+    return baseline;
+  };
+  for (const BoundQuery::Output& metric : std::exchange(bound.metrics, {})) {
+    bound.metrics.push_back(metric);
+    const sql::Expr* empty_value = empty_value_of(model, *metric.value, build);
+    for (const auto& [suffix, calculation] : {std::pair("previous", Calculation::Value),
+                                              {"change", Calculation::Delta},
+                                              {"percent_change", Calculation::PercentChange}}) {
+      bound.metrics.push_back({build.keep(fmt::format("{}__{}", metric.name, suffix)),
+                               derive({kind_for(calculation), empty_value}, metric.value, model, build, bound)});
+    }
+  }
+}
+
+}  // namespace steelyard

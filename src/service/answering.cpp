@@ -1,0 +1,121 @@
+#include "service/answering.h"
+
+#include <fmt/format.h>
+
+#include "base/arguments.h"
+#include "result/formats.h"
+
+namespace steelyard {
+namespace {
+
+/// Bounds the memory of a result whose caller chose its `row_limit`.
+constexpr std::size_t max_result_chars = std::size_t{16} << 20;
+/// For the counts, and the warnings that only the rows can cause.
+constexpr std::size_t reserved_chars = 800;
+
+/// Takes rows while they fit.
+class JsonRows : public RowSink {
+ public:
+  explicit JsonRows(std::size_t room) : room_(room) {}
+
+  void begin(std::span<const Column> /*columns*/) override {}
+
+  bool row(std::span<const Cell> cells) override {
+    Json row = Json::array();
+    row.items().reserve(cells.size());
+    for (const Cell& cell : cells) row.push(to_json(cell));
+    if (room_ != SIZE_MAX) {
+      text_.clear();
+      row.dump_to(text_);
+      if (text_.size() >= room_) return false;
+      room_ -= text_.size() + 1;
+    }
+    rows.push(std::move(row));
+    return true;
+  }
+
+  Json rows = Json::array();
+
+ private:
+  std::size_t room_;
+  std::string text_;
+};
+
+std::optional<std::int64_t> row_cap_of(const Call& call) {
+  const std::optional<std::int64_t> asked = count_argument(call.arguments["row_limit"], "row_limit", 1);
+  return asked ? std::min(*asked, call.bounds.max_rows.value_or(INT64_MAX - 1)) : call.bounds.default_rows;
+}
+
+std::size_t room_for_rows(const Call& call, const Planning& planning) {
+  if (!call.bounds.max_chars) return SIZE_MAX;
+  if (!call.arguments["row_limit"].is_null()) return max_result_chars;
+  Json rest = Json::object({{"columns", list_of(planning.columns())}});
+  add_notes(rest, planning.notes().assumptions, planning.notes().warnings);
+  return *call.bounds.max_chars - std::min(*call.bounds.max_chars, rest.dump().size() + reserved_chars);
+}
+
+const sql::Dialect& dialect_of(const Call& call) {
+  return call.engine.dialect_for(text_argument(call.arguments["dialect"], "dialect"),
+                                 text_argument(call.arguments["connection"], "connection"));
+}
+
+}  // namespace
+
+Compiled::Compiled(const Call& call)
+    : call(call),
+      snapshot(call.engine.snapshot()),
+      compilation(*snapshot->model, call.caller, call.arguments, dialect_of(call)) {}
+
+Compiled::Compiled(const Call& call, std::shared_ptr<const Snapshot> snapshot,
+                   const std::function<Compilation::Binding>& bind)
+    : call(call),
+      snapshot(std::move(snapshot)),
+      compilation(*this->snapshot->model, call.caller, dialect_of(call), bind) {}
+
+Warehouse& Compiled::warehouse() const {
+  call.engine.require_execution();
+  Warehouse& chosen = call.engine.warehouses().named(text_argument(call.arguments["connection"], "connection"));
+  if (compilation.dialect().name == chosen.dialect()) return chosen;
+  throw Error("invalid_query",
+              fmt::format("The connection '{}' speaks {}, not {}.", chosen.name(), chosen.dialect(),
+                          compilation.dialect().name),
+              "Leave `dialect` out.");
+}
+
+Outcome Compiled::run(std::optional<std::int64_t> row_cap, RowSink& sink) {
+  return execute(compilation, call.engine, *snapshot, warehouse(), row_cap, sink, call.supervision);
+}
+
+Json Compiled::result() {
+  const std::optional<std::int64_t> row_cap = row_cap_of(call);
+  JsonRows gathered(room_for_rows(call, compilation.planning()));
+  const Outcome outcome = run(row_cap, call.rows ? *call.rows : gathered);
+
+  // A client may cut a long response, so the rows come last.
+  Json response = Json::object({{"row_count", outcome.row_count}});
+  if (row_cap) response.set("row_limit_applied", *row_cap);
+  response.set("truncated", outcome.truncated);
+  add_notes(response, compilation.planning().notes().assumptions, outcome.warnings);
+  response.set("columns", list_of(compilation.planning().columns())).set("rows", std::move(gathered.rows));
+  return response;
+}
+
+Json Compiled::rehearse() const {
+  row_cap_of(call);
+  warehouse();
+  return compilation.sql(sql::Layout::OneLine);
+}
+
+void add_notes(Json& response, const std::vector<std::string>& assumptions, const std::vector<Warning>& warnings) {
+  Json list;
+  for (const auto& [code, message] : warnings) list.push(Json::object({{"code", code}, {"message", message}}));
+  response.set_unless_blank("assumptions", assumptions).set_unless_blank("warnings", std::move(list));
+}
+
+Json list_of(const Texts& texts) {
+  Json list = Json::array();
+  list.items().assign(texts.begin(), texts.end());
+  return list;
+}
+
+}  // namespace steelyard

@@ -1,0 +1,31 @@
+// What the operations that compile or run a question have in common.
+#pragma once
+
+#include "engine/execution.h"
+#include "service/operation.h"
+
+namespace steelyard {
+
+/// A question, compiled for a call against one snapshot of the model.
+struct Compiled {
+  /// The query in the call's arguments.
+  explicit Compiled(const Call& call);
+  Compiled(const Call& call, std::shared_ptr<const Snapshot> snapshot, const std::function<Compilation::Binding>& bind);
+
+  /// Refuses a call that could not be run.
+  Warehouse& warehouse() const;
+  Outcome run(std::optional<std::int64_t> row_cap, RowSink& sink);
+  /// Runs it within the call's bounds, and returns a result.
+  Json result();
+  /// Refuses what `result` would, short of running it.
+  Json rehearse() const;
+
+  const Call& call;
+  std::shared_ptr<const Snapshot> snapshot;
+  Compilation compilation;
+};
+
+void add_notes(Json& response, const std::vector<std::string>& assumptions, const std::vector<Warning>& warnings);
+Json list_of(const Texts& texts);
+
+}  // namespace steelyard
