@@ -166,9 +166,15 @@ def test_a_metrics_dimensions_are_exactly_those_that_it_can_be_grouped_by(shop):
     every = names(shop.call("list_dimensions")["dimensions"])
     for metric in names(shop.call("list_metrics")["metrics"]):
         offered = names(shop.call("list_dimensions", metric=metric)["dimensions"])
-        works = {
-            name for name in every + offered if "sql" in shop.call("compile_sql", metrics=[metric], group_by=[name])
-        }
+        described = shop.call("describe_metric", name=metric)
+        # A window needs its axis, and can't have it twice.
+        needs_axis = "error" in shop.call("compile_sql", metrics=[metric])
+        works = set()
+        for name in every + offered:
+            group_by = [name, "metric_time:day"] if needs_axis else [name]
+            is_axis = needs_axis and name == described["time_field"]
+            if is_axis or "sql" in shop.call("compile_sql", metrics=[metric], group_by=group_by):
+                works.add(name)
         assert works == set(offered), metric
     assert "shipped_to.city" in names(shop.call("list_dimensions", metric="revenue")["dimensions"])
 
