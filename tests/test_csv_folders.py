@@ -80,6 +80,7 @@ def test_two_readings_refuse_only_the_queries_that_read_the_column(text, tmp_pat
         ('a,b\n1,2\n3,"4\n', "stray quote on line 3"),
         ("a,b\neast,2\nTotal,2\n", "row of totals"),
         ("a,b\nx,2\ny,about 3\n", "line 3 holds 'about 3'"),
+        ("a,b\nname,USD\nx,2\n", "line 2 holds 'USD'"),
     ],
 )
 def test_a_file_that_is_no_table_is_refused_with_its_cause(text, cause, tmp_path):

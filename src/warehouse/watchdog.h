@@ -16,9 +16,17 @@ inline constexpr std::chrono::milliseconds interruption_latency{20};
 class Watchdog {
  public:
   Watchdog(const Interruption& interruption, std::function<void()> stop);
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog();
 
  private:
-  std::jthread thread_;
+  class Patrol;
+
+  const Interruption& interruption_;
+  std::function<void()> stop_;
+  /// Started only once the interruption is due, since `stop` may itself block.
+  std::jthread stopper_;
 };
 
 /// For work that must not hold up an answer, such as telling a warehouse to stop.

@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <optional>
 #include <set>
-#include <utility>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -26,8 +25,9 @@ class ColumnSurvey {
   }
 
   void see(std::string_view value, const Records& record) {
+    has_digits_ = has_digits_ || std::ranges::any_of(value, is_digit);
     if (candidates_.empty() || is_placeholder(value)) return;
-    const bool had_values = std::exchange(has_values_, true);
+    has_values_ = true;
     for (Candidate& candidate : candidates_) {
       candidate.text.clear();
       const Type type = candidate.read(value, candidate.text);
@@ -35,9 +35,7 @@ class ColumnSurvey {
     }
     std::erase_if(candidates_, [](const Candidate& candidate) { return candidate.type == Type::String; });
     if (candidates_.empty()) {
-      if (had_values || std::ranges::any_of(value, is_digit)) {
-        doubt_ = fmt::format("is text, because line {} holds '{}'", record.line(), excerpt(value, 40));
-      }
+      doubt_ = fmt::format("is text, because line {} holds '{}'", record.line(), excerpt(value, 40));
     } else if (candidates_.size() == 2 && doubt_.empty() && candidates_[0].text != candidates_[1].text) {
       // Where commas part the fields, nobody writes 1.234 for a thousand and more.
       if (record.separator() == ',' && is_numeric(candidates_[0].type) && value.contains('.')) return;
@@ -51,7 +49,7 @@ class ColumnSurvey {
 
   std::optional<Doubt> doubt(std::string_view file) const {
     if (!has_values_) return Doubt{name_, false, fmt::format("The column '{}' of {} holds no value.", name_, file)};
-    if (doubt_.empty() || candidates_.size() == 1) return std::nullopt;
+    if (doubt_.empty() || candidates_.size() == 1 || !has_digits_) return std::nullopt;
     return Doubt{name_, !is_text(), fmt::format("The column '{}' of {} {}.", name_, file, doubt_)};
   }
 
@@ -77,6 +75,7 @@ class ColumnSurvey {
   std::string name_;
   std::vector<Candidate> candidates_;
   bool has_values_ = false;
+  bool has_digits_ = false;
   std::string doubt_;
 };
 
