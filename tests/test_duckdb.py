@@ -119,3 +119,24 @@ def test_what_is_missing_is_named(database, tmp_path):
     ]
     assert "no.duckdb, which does not exist" in error["message"]
     assert not (tmp_path / "no.duckdb").exists()
+
+
+def test_a_filtered_left_join_keeps_its_matches(tmp_path):
+    """With join filters pushed down, DuckDB 1.5.1 loses them in about half of all runs."""
+    (tmp_path / "seed.sql").write_text(
+        "CREATE TABLE orders (id INTEGER, code VARCHAR); CREATE TABLE lines (id INTEGER);"
+        "INSERT INTO orders VALUES (0, '5'), (1, '3'), (3, '8'), (4, '8'), (11, '2'), (14, '9');"
+        "INSERT INTO lines VALUES (3), (0), (0), (1), (0), (0), (11), (4), (0), (4), (4), (3);"
+    )
+    (tmp_path / "model.yaml").write_text("""
+name: m
+datasets:
+  - {name: orders, source: orders, primary_key: [id], fields: [{name: code, expression: CAST(code AS INTEGER)}]}
+  - {name: lines, source: lines, fields: [{name: id, expression: id}]}
+relationships: [{name: r, from: lines, to: orders, from_columns: [id], to_columns: [id]}]
+metrics: [{name: total, expression: SUM(orders.code)}]
+""")
+    flags = ["--model", tmp_path / "model.yaml", "--db", tmp_path / "seed.sql", "--metrics", "total", "--execute"]
+    for _ in range(8):
+        rows = run_json("query", *flags, "--group-by", "lines.id", "--where", "code > 1", "--allow-overlap")["rows"]
+        assert rows == [[0, 5], [1, 3], [3, 8], [4, 8], [11, 2], [None, 9]]

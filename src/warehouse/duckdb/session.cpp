@@ -100,8 +100,9 @@ void Database::lock_down(const std::vector<std::string>& readable_files) {
     paths.push_back(sql_string(file));
     paths.push_back(sql_string(pattern_for(file)));
   }
-  // In DuckDB 1.5.1, compressed materialization ends some merges of several homes with an internal error.
-  Session(*this).execute("SET disabled_optimizers = 'compressed_materialization'");
+  // In DuckDB 1.5.1, compressed materialization ends some merges of several homes with an internal error, and a join
+  // filter that is pushed down can lose a left join's matches.
+  Session(*this).execute("SET disabled_optimizers = 'compressed_materialization,join_filter_pushdown'");
   Session(*this).execute(
       fmt::format("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; {}"
                   "SET enable_external_access = false; SET lock_configuration = true",
