@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures `compile_sql` over HTTP MCP, with the server on one core and this client on another. Linux only.
 
-    ./run --version && python3 bench/http_load.py [--requests N]
+    bench/run http_load [--requests N]
 
 Every request has a key, and is parsed and compiled afresh: the server caches no SQL.
 """
