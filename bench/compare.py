@@ -60,7 +60,7 @@ def in_process() -> Figures:
     flags += ["--benchmark_enable_random_interleaving", *(f"{name}={path}" for name, path in MODELS.items())]
     report = json.loads(output_of([ROOT / "build" / "compile_bench", QUERIES, *flags]))
     medians = [run for run in report["benchmarks"] if run.get("aggregate_name") == "median"]
-    return {run["run_name"]: run["real_time"] / 1e9 for run in medians}
+    return {run["run_name"]: run["cpu_time"] / 1e9 for run in medians}
 
 
 def through_stdio(model: str, queries: list[dict[str, Any]]) -> Figures:

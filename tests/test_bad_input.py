@@ -129,6 +129,7 @@ BAD_ARGUMENTS = {
     "deep calls": ({"where_sql": "ABS(" * 50_000}, "nested"),
     "long sum": ({"where_sql": "1" + "+1" * 100_000 + " = 1"}, "nested"),
     "unclosed string": ({"where_sql": "status = 'x"}, "never closed"),
+    "curly quotes": ({"where_sql": "status = ‘completed’"}, "curly quote"),
     "unclosed comment": ({"where_sql": "TRUE /* x"}, "never ends"),
     "NUL": ({"where_sql": "status = 'a\0'"}, "NUL"),
     "NUL in a value": ({"filters": [{"field": "status", "op": "=", "value": "a\0"}]}, "NUL"),

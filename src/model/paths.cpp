@@ -160,7 +160,8 @@ std::vector<Path> search(const Model& model, PathRequest request, bool weighs_pr
   // A self-relationship is one more step, once its dataset is reached.
   std::optional<Step> self_step;
   if (request.role && model[*request.role].from == model[*request.role].to) {
-    self_step = Step{*std::exchange(request.role, std::nullopt), true};
+    self_step = Step{*request.role, true};
+    request.role.reset();
   }
   if (request.role && request.from == request.to) return {};
   std::vector<Path> paths =

@@ -19,6 +19,16 @@ std::size_t end_of_run(std::string_view text, std::size_t from, bool (*belongs)(
   return from;
 }
 
+/// A word processor or a chat puts these in. Each would otherwise pass as a part of a name.
+void refuse_typography(std::string_view word) {
+  if (std::ranges::all_of(word, is_ascii)) return;
+  for (const std::string_view mark : {"‘", "’", "“", "”", "\u00A0"}) {
+    if (!word.contains(mark)) continue;
+    refuse_expression(fmt::format("`{}` holds a curly quote or a no-break space.", excerpt(word)),
+                      "Type ' around a value, \" around a name, and plain spaces.");
+  }
+}
+
 }  // namespace
 
 bool Token::is(std::string_view upper_case) const {
@@ -42,7 +52,11 @@ Token Lexer::next() {
   if (first == '\'' || (first == '"' && vendor_.double_quotes_make_strings)) return quoted(Token::Kind::String);
   if (first == '"' || first == '`') return quoted(Token::Kind::QuotedName);
   if (is_digit(first) || (first == '.' && rest_.size() > 1 && is_digit(rest_[1]))) return number();
-  if (is_word_character(first) && first != '$') return take(Token::Kind::Word, end_of_run(rest_, 0, is_word_character));
+  if (is_word_character(first) && first != '$') {
+    const Token word = take(Token::Kind::Word, end_of_run(rest_, 0, is_word_character));
+    refuse_typography(word.written);
+    return word;
+  }
   for (const std::string_view pair : {"<=", ">=", "<>", "!=", "==", "||", "::"}) {
     if (rest_.starts_with(pair)) return take(Token::Kind::Symbol, 2);
   }

@@ -19,7 +19,7 @@ bool writes(const Token& token, const Token& next) {
 Source checked_query(std::string_view text, Lexer& lexer, Token token, Token next, Arena& arena) {
   std::vector<Identifier> mentions;
   int depth = 0;
-  const char* end = text.data();
+  std::size_t length = 0;
   for (Token previous; token.kind != Token::Kind::End;
        previous = std::exchange(token, std::exchange(next, lexer.next()))) {
     if (token.is(";") && next.kind == Token::Kind::End) break;
@@ -30,10 +30,10 @@ Source checked_query(std::string_view text, Lexer& lexer, Token token, Token nex
     if (token.is_name()) mentions.push_back({token.value});
     depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
     if (depth < 0) break;
-    end = token.written.data() + token.written.size();
+    length = token.written.end() - text.begin();
   }
   if (depth != 0) refuse_expression("The query's parentheses don't match.");
-  return {.query = {text.data(), end}, .mentions = arena.copy(std::span<const Identifier>(mentions))};
+  return {.query = text.substr(0, length), .mentions = arena.copy(std::span<const Identifier>(mentions))};
 }
 
 std::span<const Identifier> table_name(std::string_view text, Arena& arena) {
