@@ -290,3 +290,26 @@ def test_each_kind_agrees_with_a_row_by_row_calculation(seed, tmp_path):
                 for key, value in expected.items():
                     is_same = got[key] is None if value is None else math.isclose(got[key], value, abs_tol=1e-9)
                     assert is_same, (query, key, got[key], value)
+
+
+def test_under_a_policy_each_kind_answers_as_if_the_hidden_rows_were_gone(tmp_path):
+    rows = random_rows(Random("policy"))
+    policy = {"vendor_name": "STEELYARD", "data": {"policies": [{"rows": "id <= :most"}]}}
+    governed = MODEL | {"datasets": [MODEL["datasets"][0] | {"custom_extensions": [policy]}, MODEL["datasets"][1]]}
+    files = {
+        "governed.json": json.dumps(governed),
+        "open.json": json.dumps(MODEL),
+        "all.sql": seed_sql(rows),
+        "visible.sql": seed_sql([row for row in rows if row["person"] and row["person"] <= 2]),
+        "keys.yaml": "keys: [{name: two, key: two-0123456789abcdef, attributes: {most: 2}}]",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    caller = ["--api-keys", tmp_path / "keys.yaml", "--as", "two"]
+    with (
+        Server("--model", tmp_path / "governed.json", "--db", tmp_path / "all.sql", *caller) as restricted,
+        Server("--model", tmp_path / "open.json", "--db", tmp_path / "visible.sql") as unrestricted,
+    ):
+        for metric in SETTINGS:
+            query = {"metrics": [metric], "group_by": ["team", "metric_time:month"], "fill": True, "totals": True}
+            assert restricted.query(**query)["rows"] == unrestricted.query(**query)["rows"], metric

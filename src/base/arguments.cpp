@@ -17,7 +17,7 @@ constexpr auto foreign_keys = std::to_array<std::pair<std::string_view, std::str
     {"order_by", "sort"},    {"field", "name"},          {"field", "dimension"},  {"grain", "granularity"},
     {"as", "alias"},         {"key", "field"},           {"desc", "descending"},  {"op", "operator"},
     {"dimension", "field"},  {"start", "from"},          {"start", "start_time"}, {"start", "start_date"},
-    {"end", "end_time"},     {"name", "metric"},         {"search", "query"},
+    {"end", "end_time"},     {"fields", "group_by"},     {"name", "metric"},      {"search", "query"},
 });
 
 bool lists(std::string_view names, std::string_view name) {

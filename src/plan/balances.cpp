@@ -5,9 +5,40 @@
 #include "plan/scan_planner.h"
 
 namespace steelyard {
+namespace {
 
 using sql::Expr;
 using To = sql::Reference::To;
+
+/// A table of days, or another time field, would split or cut the periods in a way that the choice of rows can't see.
+/// A date that belongs to the account, such as when it was opened, does neither.
+void refuse_other_calendars(Scan& scan, const PlacedField& time, sql::Exprs accounts, const Planner& planner,
+                            const Origin& origin) {
+  const std::vector<JoinTree::Node>& nodes = scan.joins.nodes();
+  const auto is_account = [&](const Expr* key) {
+    return std::ranges::any_of(accounts, [&](const Expr* one) { return sql::same(*one, *key); });
+  };
+  const auto is_other_time = [&](const Expr* source) {
+    const PlacedField field = place_field(*source, scan, planner.query, planner.context, origin.metric);
+    if (!planner.model[field.field].is_time || (field.node == time.node && field.field == time.field)) return false;
+    JoinTree::NodeId first_step = field.node;
+    while (nodes[first_step].parent != 0) first_step = nodes[first_step].parent;
+    return first_step == 0 ? !is_account(field.value()) : !std::ranges::all_of(nodes[first_step].near, is_account);
+  };
+  const auto is_table_of_days = [&](const JoinTree::Node& node) {
+    return node.step && node.parent == 0 && std::ranges::contains(node.relationship->from_columns, time.field);
+  };
+  if (std::ranges::any_of(planner.query.groups, is_other_time, &BoundQuery::Group::source) ||
+      (planner.query.range && is_other_time(planner.query.range->source)) ||
+      std::ranges::any_of(nodes, is_table_of_days)) {
+    throw Error("time_axis_not_grouped",
+                fmt::format("'{}' picks its rows by {}, and can't be split or cut by another time.", origin.metric,
+                            planner.model[time.field].full_name),
+                "Group by metric_time, and put the range on it.");
+  }
+}
+
+}  // namespace
 
 const Expr* plan_derivation(Planner& planner, const Balance& balance, const Expr& reference, const Origin& origin) {
   if (origin.span)
@@ -33,6 +64,7 @@ const Expr* is_balance_row(Planner& planner, Scan& scan, const Origin& origin) {
 
   sql::ExprList partition;
   for (const Expr* field : origin.balance->arguments.subspan(1)) partition.push_back(scan.joins.expand(0, field));
+  refuse_other_calendars(scan, time, partition, planner, origin);
   for (std::size_t i = 0; i < query.groups.size(); ++i) {
     if (is_same_time(*query.groups[i].source, own_time, {&times, 1})) partition.push_back(scan.groups[i]);
   }
@@ -50,17 +82,6 @@ const Expr* is_balance_row(Planner& planner, Scan& scan, const Origin& origin) {
     throw Error("unsupported_metric",
                 fmt::format("The time and the accounts of '{}' must be fields of its own dataset, '{}'.", origin.metric,
                             planner.model[scan.home()].name));
-  }
-  // Dates of another dataset, such as a table of days, would split the periods in a way that is not known here.
-  const auto is_other_time = [&](const Expr& source) {
-    return source.refers_to(To::Field) && planner.model[FieldId{source.reference.index}].is_time &&
-           !is_same_time(source, own_time, {&times, 1});
-  };
-  if (std::ranges::any_of(query.groups, [&](const auto& group) { return is_other_time(*group.source); }) ||
-      (query.range && is_other_time(*query.range->source))) {
-    context.notes.warn("balance_by_other_time",
-                       fmt::format("'{}' picks its rows by {}, not by the other time field in the query.",
-                                   origin.metric, planner.model[time.field].full_name));
   }
   return build.call("=", {time.value(), scan.joins.compute(0, edge, is_closing ? "closing" : "opening")});
 }

@@ -55,7 +55,8 @@ Plan Planner::plan() && {
       const auto& [name, value, time_field, follows_query_paths] = query.metrics[i];
       if (is_derived(model, *value) != wants_derived) continue;
       plan_.metrics[i] = {
-          value_of(value, {.metric = name, .time_field = time_field, .follows_query_paths = follows_query_paths}),
+          value_of(context.with_parameters(value),
+                   {.metric = name, .time_field = time_field, .follows_query_paths = follows_query_paths}),
           name};
     }
   }

@@ -207,6 +207,7 @@ BoundQuery bind_query(const Query& query, const Access& access, sql::Builder& bu
 
 const Expr* bind_source(std::string_view name, const Access& access, sql::Builder& build) {
   if (same_name(name, metric_time)) return build.reference({To::MetricTime}, Type::DateTime);
+  if (name.contains(':') && !find_field(access, name)) period_named(trim(name.substr(name.rfind(':') + 1)));
   const FieldUse use = field_named(access, name);
   return build.reference(use.reference(), access.model[use.field].type, access.model[use.field].expr);
 }

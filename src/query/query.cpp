@@ -14,20 +14,9 @@
 namespace steelyard {
 namespace {
 
-Period read_period(std::string_view name) {
-  if (const std::optional<Period> period = Period::named(name)) return *period;
-  Suggestions suggestions(name, Period::names());
-  for (const std::string_view grain : grain_names) {
-    suggestions.offer(grain, fmt::format("{}s", grain));
-    suggestions.offer(grain, grain == "day" ? "daily" : fmt::format("{}ly", grain));
-  }
-  throw suggestions.attach_to({"invalid_query", fmt::format("'{}' is not a grain.", excerpt(name)),
-                               fmt::format("The grains are: {}.", join(grain_names, ", "))});
-}
-
 std::optional<Period> read_period(const Json& value, std::string_view key) {
   const std::string_view name = text_argument(value, key);
-  return name.empty() ? std::nullopt : std::optional(read_period(name));
+  return name.empty() ? std::nullopt : std::optional(period_named(name));
 }
 
 std::optional<Query::Timestamp> read_timestamp(const Json& value, std::string_view key) {
@@ -91,7 +80,7 @@ Query::Time::Last read_last(const Json& last) {
     if (failure == std::errc::result_out_of_range) count = 0;
     unit = trim({stop, text.end()});
   }
-  const Period period = read_period(unit);
+  const Period period = period_named(unit);
   if (!Duration{count, period.grain}.is_in_bounds())
     refuse_argument(last, "last", "one or more periods, and under a thousand years");
   return {count, period};
@@ -144,10 +133,23 @@ std::vector<std::string_view> read_names(const Json& list, std::string_view key)
   return names;
 }
 
+Period period_named(std::string_view name) {
+  if (const std::optional<Period> period = Period::named(name)) return *period;
+  Suggestions suggestions(name, Period::names());
+  for (const std::string_view grain : grain_names) {
+    suggestions.offer(grain, fmt::format("{}s", grain));
+    suggestions.offer(grain, grain == "day" ? "daily" : fmt::format("{}ly", grain));
+  }
+  throw suggestions.attach_to({"invalid_query", fmt::format("'{}' is not a grain.", excerpt(name)),
+                               fmt::format("The grains are: {}.", join(grain_names, ", "))});
+}
+
 Query::Dimension read_dimension(std::string_view text) {
   const std::size_t colon = text.rfind(':');
-  if (colon == std::string_view::npos) return {text};
-  return {trim(text.substr(0, colon)), read_period(trim(text.substr(colon + 1)))};
+  const std::optional<Period> period =
+      colon == std::string_view::npos ? std::nullopt : Period::named(trim(text.substr(colon + 1)));
+  // A name may hold a colon of its own.
+  return {period ? trim(text.substr(0, colon)) : text, period};
 }
 
 Query::Time read_time_range(const Json& range) {

@@ -101,6 +101,8 @@ Query::Time read_time_range(const Json& range);
 /// A list of names, or one string with commas between them.
 std::vector<std::string_view> read_names(const Json& list, std::string_view key);
 
+/// Refuses a name that is no grain.
+Period period_named(std::string_view name);
 /// Reads `field` or `field:grain`.
 Query::Dimension read_dimension(std::string_view text);
 

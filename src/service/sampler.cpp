@@ -42,7 +42,7 @@ class Sampler::Rows : public RowSink {
       sample_.movements.emplace_back();
     }
     Level& level = sample_.movements[entry->second].*period;
-    for (std::size_t i = 0; i < weights.size(); ++i) {
+    for (std::size_t i = 1; i < weights.size(); ++i) {
       const Amount amount = amount_of(cells.last(weights.size())[i]);
       level.numerator += weights[i].numerator * amount;
       level.denominator += weights[i].denominator * amount;
@@ -98,13 +98,12 @@ Compiled Sampler::compile(std::string_view dimension, const Json& period, std::v
               throw Error("unsupported_filter", "An attribution can't be filtered by a metric.");
 
             const Decomposition parts = decompose(*bound.metrics.front().value, access.model, build);
-            const std::string_view name = bound.metrics.front().name;
-            bound.metrics.clear();
+            // The metric itself stays, with no weight, for its caveats.
+            if (weights) weights->emplace_back();
             for (const std::vector<Term>* terms : {&parts.numerator, &parts.denominator}) {
               for (const auto& [factor, value, time_field] : *terms) {
-                const std::string_view column =
-                    bound.metrics.empty() ? name : build.keep(fmt::format("{}_{}", name, bound.metrics.size() + 1));
-                bound.metrics.push_back({column, value, time_field});
+                const std::string name = fmt::format("{}_{}", bound.metrics.front().name, bound.metrics.size());
+                bound.metrics.push_back({build.keep(name), value, time_field});
                 if (weights) weights->push_back(terms == &parts.numerator ? Level{factor, 0} : Level{0, factor});
               }
             }
