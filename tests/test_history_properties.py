@@ -54,7 +54,8 @@ def test_instants_fall_into_the_periods_of_the_querys_zone(seed, tmp_path):
         "datasets": [{"name": "events", "source": "events", "fields": fields}],
         "metrics": [{"name": "n", "expression": "COUNT(*)"}],
     } | extension(timezone="Europe/Berlin", week_start="saturday", fiscal_year_start="november")
-    data = f"CREATE TABLE events (zoned TIMESTAMPTZ, in_tokyo TIMESTAMP); INSERT INTO events VALUES {', '.join(rows)}, (NULL, NULL);"
+    data = "CREATE TABLE events (zoned TIMESTAMPTZ, in_tokyo TIMESTAMP);"
+    data += f"INSERT INTO events VALUES {', '.join(rows)}, (NULL, NULL);"
 
     with serving(tmp_path, model, data, env={"TZ": "America/Los_Angeles"}) as server:
         for _ in range(30):
@@ -89,8 +90,10 @@ def dated_data(sales, tiers):
         return ", ".join("(" + ", ".join("NULL" if one is None else f"'{one}'" for one in row) + ")" for row in rows)
 
     return f"""
-        CREATE TABLE sales (person INTEGER, sold_on DATE, shop VARCHAR); INSERT INTO sales VALUES {values(sales)};
-        CREATE TABLE tiers (person INTEGER, since DATE, ended DATE, tier VARCHAR); INSERT INTO tiers VALUES {values(tiers)};
+        CREATE TABLE sales (person INTEGER, sold_on DATE, shop VARCHAR);
+        INSERT INTO sales VALUES {values(sales)};
+        CREATE TABLE tiers (person INTEGER, since DATE, ended DATE, tier VARCHAR);
+        INSERT INTO tiers VALUES {values(tiers)};
     """
 
 

@@ -77,10 +77,10 @@ FROM (
   WHERE line_number <= 1 + pick(order_id, 17, 3)
 ) LEFT JOIN products USING (product_id);
 
--- The second: in October 2024, Cedar can't deliver, and two thirds of its lines are never ordered.
+-- The second: in October 2024, Cedar can't deliver, and its products are no longer offered as extras.
 DELETE FROM order_lines USING orders, products
 WHERE order_lines.order_id = orders.order_id AND order_lines.product_id = products.product_id
-  AND brand = 'Cedar' AND date_trunc('month', ordered_at) = DATE '2024-10-01' AND pick(orders.order_id, 30, 3) > 0;
+  AND brand = 'Cedar' AND date_trunc('month', ordered_at) = DATE '2024-10-01' AND line_number > 1;
 
 CREATE TABLE returns AS
 SELECT
