@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/probes.h"
+#include "engine/retyping.h"
 
 namespace steelyard {
 namespace {
@@ -64,7 +65,8 @@ Outcome execute(Compilation& compilation, const Engine& engine, const Snapshot& 
   // One row more tells a cut result from one that just fits.
   if (row_cap) compilation.cap(*row_cap + 1);
   Observer observer(compilation.planning(), row_cap, sink);
-  session.run(compilation.sql(sql::Layout::OneLine), observer);
+  Retyping retyping(compilation.planning().statement().select, observer);
+  session.run(compilation.sql(sql::Layout::OneLine), retyping);
 
   Outcome& outcome = observer.outcome;
   if (outcome.truncated) {
