@@ -1,9 +1,23 @@
 #include "sql/printer.h"
 
+#include "base/names.h"
 #include "sql/expression_printer.h"
 
 namespace steelyard::sql {
 namespace {
+
+/// In BigQuery's HAVING, a column named `orders` hides the table `orders`.
+bool hides_table(const Select& select) {
+  return !select.having.empty() && std::ranges::any_of(select.columns, [&](const Output& column) {
+    return same_name(column.name, select.from.alias) || std::ranges::any_of(select.joins, [&](const Join& join) {
+             return same_name(column.name, join.table.alias);
+           });
+  });
+}
+
+std::string numbered_column(std::size_t index) {
+  return "column_" + std::to_string(index + 1);
+}
 
 class StatementPrinter {
  public:
@@ -28,6 +42,8 @@ class StatementPrinter {
   }
 
  private:
+  enum class Naming : std::uint8_t { AsGiven, ByNumber };
+
   void select(const Select& select) {
     if (select.order_by.empty() || clauses_.sorts_by_aliases) {
       rows(select);
@@ -56,8 +72,19 @@ class StatementPrinter {
 
   /// One SELECT of a union, with `later` ones to follow.
   void branch(const Select& select, std::span<const Select> later = {}) {
+    if (!hides_table(select)) return clauses(select, later, Naming::AsGiven);
+    for (std::size_t i = 0; i < select.columns.size(); ++i) {
+      out_.append(i == 0 ? "SELECT " : ", ").append(numbered_column(i)).append(" AS ");
+      expressions_.local_name({select.columns[i].name});
+    }
+    clause("FROM ");
+    parenthesized([&] { clauses(select, later, Naming::ByNumber); });
+    out_.append(clauses_.before_table_alias).append("filtered");
+  }
+
+  void clauses(const Select& select, std::span<const Select> later, Naming naming) {
     out_ += select.distinct ? "SELECT DISTINCT" : "SELECT";
-    columns(select, later);
+    columns(select, later, naming);
     from(select);
     conditions("WHERE ", select.where);
     for (std::size_t i = 0; i < select.grouped_columns; ++i) {
@@ -67,7 +94,7 @@ class StatementPrinter {
     conditions("HAVING ", select.having);
   }
 
-  void columns(const Select& select, std::span<const Select> later) {
+  void columns(const Select& select, std::span<const Select> later, Naming naming) {
     ++depth_;
     if (select.star) {
       new_line();
@@ -80,9 +107,9 @@ class StatementPrinter {
       const auto& [value, name] = select.columns[i];
       value->is_null() ? null_column(i, later) : expressions_.print(*value);
       const bool has_name = value->kind == Expr::Kind::Column && value->text == name && !value->quoted;
-      if (has_name && clauses_.drops_qualifiers) continue;
+      if (has_name && clauses_.drops_qualifiers && naming == Naming::AsGiven) continue;
       out_ += " AS ";
-      expressions_.local_name({name});
+      naming == Naming::AsGiven ? expressions_.local_name({name}) : append(numbered_column(i));
     }
     --depth_;
   }

@@ -62,6 +62,11 @@ bool is_positive_literal(const Expr& expr) {
   return small_integer(expr) > 0;
 }
 
+bool has_range_offset(const Expr& over) {
+  const std::string_view frame = over[1].arguments.empty() ? "" : over[1].arguments.back()->text;
+  return frame.starts_with("RANGE") && std::ranges::any_of(frame, is_digit);
+}
+
 std::size_t count_characters(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
 }
@@ -207,6 +212,15 @@ const Expr* state_default_frame(const Expr& call, Builder& build) {
   const bool reads_frame = call[0].is("LAST_VALUE") || call[0].is("NTH_VALUE");
   if (!reads_frame || clauses.empty() || !clauses.back()->is("ORDER BY")) return &call;
   return with_clause(call, clauses.size(), build.keyword("RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW"), build);
+}
+
+const Expr* negate_range_key(const Expr& call, Builder& build) {
+  if (!has_range_offset(call)) return &call;
+  const Expr* clauses = build.rewrite(&call[1], [&](const Expr& key) -> const Expr* {
+    if (!key.is("ASC") && !key.is("DESC NULLS FIRST")) return nullptr;
+    return build.call(key.is("ASC") ? Op("DESC") : Op("ASC NULLS FIRST"), {build.call("NEGATE", {&key[0]})});
+  });
+  return with_argument(call, 1, clauses, build);
 }
 
 const Expr* with_argument(const Expr& call, std::size_t index, const Expr* argument, Builder& build) {

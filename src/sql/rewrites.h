@@ -15,12 +15,15 @@ std::size_t count_characters(std::string_view text);
 bool is_literal(const Expr& expr);
 bool has_computed_option(const Expr& call);
 bool is_positive_literal(const Expr& expr);
+/// Whether a window has a frame such as RANGE 3 PRECEDING.
+bool has_range_offset(const Expr& over);
 
 inline constexpr Circumstance with_computed_option("with more than its first argument computed", has_computed_option);
 inline constexpr Circumstance with_computed_replacement("with a computed replacement",
                                                         [](const Expr& call) { return !is_literal(call[2]); });
 inline constexpr Circumstance without_plain_index("with an index other than a positive number",
                                                   [](const Expr& call) { return !is_positive_literal(call[2]); });
+inline constexpr Circumstance with_range_offset("with a RANGE of some distance", has_range_offset);
 inline constexpr Circumstance with_distinct("with DISTINCT", [](const Expr& call) { return call.distinct; });
 inline constexpr Circumstance of_percentile("of a median or a percentile", [](const Expr& over) {
   return over[0].is("MEDIAN") || over[0].op->name.contains("PERCENTILE");
@@ -84,6 +87,8 @@ const Expr* groups_with_dollars(const Expr& call, Builder& build);
 const Expr* order_by_nothing(const Expr& call, Builder& build);
 /// For OVER, where an ordered window does not end at the current row and its peers by default.
 const Expr* state_default_frame(const Expr& call, Builder& build);
+/// For OVER, where NULLs sort first unless a second key moves them, which a RANGE of some distance does not allow.
+const Expr* negate_range_key(const Expr& call, Builder& build);
 
 // For writing more of them
 

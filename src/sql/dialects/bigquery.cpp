@@ -49,6 +49,7 @@ Dialect bigquery() {
   dialect[Type::DateTime] = {"DATETIME", "DATETIME "};
   dialect[Type::DateTimeTz] = {"TIMESTAMP"};
   dialect.formats = {"%Y", "%y", "%B", "%b", "%m", "%A", "%d", "%a", "%H", "%I", "%I", "%M", "%S", "%p", "%p"};
+  dialect.adapts(negate_range_key, {"OVER"});
   dialect.adapts(double_backslashes, {"LIKE"});
   dialect.adapts(escape_with_backslash, {"LIKE ESCAPE"});
   dialect.adapts(untyped_moments, {"=", "<>", "<", "<=", ">", ">=", "BETWEEN"});

@@ -1,4 +1,4 @@
-// ClickHouse 25.6 and later.
+// ClickHouse 25.10 and later.
 #include "base/text.h"
 #include "sql/dialects/dialects.h"
 
@@ -16,11 +16,16 @@ const Expr* exact_literals(const Expr& call, Builder& build) {
   return build.rewrite_arguments(call, [&](const Expr* operand) { return exact(operand, build); });
 }
 
-/// A decimal and a double have no common type.
+/// A double has no common type with a decimal or with a 64-bit integer.
 const Expr* one_kind_of_number(const Expr& call, Builder& build) {
+  const bool has_double = std::ranges::any_of(call.arguments, [&](const Expr* part) {
+    if (part->is("WHEN") || part->is("ELSE")) return part->arguments.back()->type == Type::Float;
+    return !call.is("CASE") && part->type == Type::Float;
+  });
   const auto convert = [&](const Expr* value) {
     if (call.type == Type::Decimal) return exact(value, build);
-    return call.type == Type::Float && value->type == Type::Decimal ? build.cast(value, Type::Float) : value;
+    const bool fits = value->type == Type::Float || value->kind == Expr::Kind::Literal;
+    return has_double && !fits ? build.cast(value, Type::Float) : value;
   };
   return build.rewrite_arguments(call, [&](const Expr* part) {
     if (!part->is("WHEN") && !part->is("ELSE")) return call.is("CASE") ? part : convert(part);
@@ -71,8 +76,7 @@ Dialect clickhouse() {
   dialect.adapts(one_kind_of_number, {"CASE", "COALESCE", "GREATEST", "LEAST"});
   dialect.adapts(make_nullable, {"LAG", "LEAD", "NTH_VALUE"});
   dialect.differs({
-      {"IS DISTINCT FROM", {"NOT ifNull({0} = {1}, {0} IS NULL AND {1} IS NULL)", Not}},
-      {"IS NOT DISTINCT FROM", {"ifNull({0} = {1}, {0} IS NULL AND {1} IS NULL)"}},
+      {"IS DISTINCT FROM", {"NOT ({0} IS NOT DISTINCT FROM {1})", Not}},
       {"IN", compare_with_each, may_list_null},
       {"NOT IN", compare_with_each, may_list_null},
       {"LIKE ESCAPE", {"{0} LIKE {1}", Comparison}},
@@ -94,8 +98,9 @@ Dialect clickhouse() {
       {"SERIES", {"system.one AS steps ARRAY JOIN range(1, greatest(ifNull(toInt64({0}), 0), 0) + 1) AS series_step"}},
       {"STEP", {"series_step"}},
 
-      // Over no rows, the plain aggregates give zeros.
-      {"SUM", {"sumOrNull({d}{0})"}},
+      // Over no rows, the plain aggregates give zeros. An unsigned result would share no type with a signed one.
+      {"SUM", {"sumOrNull({d}{0}){w} - 0", Sum}},
+      {"SUM", {"sumOrNull({d}{0})"}, "Decimal Float"},
       {"MIN", {"minOrNull({0})"}},
       {"MAX", {"maxOrNull({0})"}},
       {"COUNT", {"toInt64(count({d}{0}){w})"}},
@@ -128,7 +133,8 @@ Dialect clickhouse() {
       {"DATE_PART", {"toMillisecond({1})"}, "millisecond"},
       {"DATE_PART", {"toInt64(floor(toDecimal64({1}, 6)))"}, "epoch"},
       {"DATE_TRUNC", {"toMonday({1})"}, "week"},
-      {"DATEDIFF", {"dateDiff('day', toDate32({1}), toDate32({2}))"}, "day"},
+      {"DATEDIFF", {"dateDiff('{0}', toDate32({1}), toDate32({2}))"}, "year quarter month day"},
+      {"DATEDIFF", {"intDiv(dateDiff('day', toMonday({1}), toMonday({2})), 7)"}, "week"},
       {"TO_DATE", {"toDate32(parseDateTime64({*}))"}},
       {"TO_TIMESTAMP", {"toDateTime64(toString(parseDateTime64({*})), 6)"}},
       {"TO_CHAR", {"formatDateTime({*})"}},

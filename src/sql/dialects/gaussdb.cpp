@@ -14,6 +14,7 @@ Dialect gaussdb() {
       {"DATEDIFF", count_boundaries},
       {"SERIES", series_from_digits},
   });
+  dialect.refuses({"OVER"}, with_range_offset);
   return dialect;
 }
 

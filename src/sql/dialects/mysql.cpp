@@ -56,6 +56,8 @@ Dialect mysql() {
   dialect[Type::DateTime].name = "DATETIME(6)";
   dialect[Type::DateTimeTz] = {};
   dialect.formats = percent_formats;
+  dialect.adapts(negate_range_key, {"OVER"});
+  dialect.adapts(require_zone, {"FROM_UTC", "TO_UTC"});
   dialect.adapts(double_backslashes, {"LIKE"});
   dialect.adapts(groups_with_dollars, {"REGEXP_REPLACE"});
   // Left to the column's collation, a search would ignore case and accents.
@@ -125,7 +127,6 @@ Dialect mysql() {
       {"GREATEST", extreme_by_cases, of_window},
       {"LEAST", extreme_by_cases, of_window},
   });
-  dialect.adapts(require_zone, {"FROM_UTC", "TO_UTC"});
   dialect.refuses({"TRY_CAST", "MEDIAN", "PERCENTILE_CONT", "PERCENTILE_DISC", "APPROX_PERCENTILE", "CORR", "COVAR_POP",
                    "COVAR_SAMP", "REGEXP_COUNT"});
   dialect.refuses({"STDDEV_POP", "STDDEV_SAMP", "VAR_POP", "VAR_SAMP"}, with_distinct);

@@ -37,6 +37,7 @@ Dialect redshift() {
       {"REGEXP_REPLACE", {"REGEXP_REPLACE({*})"}},
   });
   dialect.refuses({"PERCENTILE_DISC", "CORR", "COVAR_POP", "COVAR_SAMP"});
+  dialect.refuses({"OVER"}, with_range_offset);
   return dialect;
 }
 

@@ -16,6 +16,7 @@ Dialect snowflake() {
   dialect.name = "snowflake";
   dialect.names = {.unquoted_case = Dialect::Case::Upper, .allows = is_short, .reserved = Keywords::Others};
   dialect.strings.escapes = Dialect::Escapes::DoubledQuoteAndBackslash;
+  dialect.clauses.drops_qualifiers = false;
   dialect[Type::DateTime] = {"TIMESTAMP_NTZ", "CAST(", " AS TIMESTAMP_NTZ)"};
   dialect[Type::DateTimeTz] = {"TIMESTAMP_TZ"};
   dialect.formats = {"YYYY", "YY", "MMMM", "MON", "MM", "", "DD", "DY", "HH24", "HH12", "HH12", "MI", "SS", "AM", "PM"};
@@ -37,7 +38,7 @@ Dialect snowflake() {
       {"TO_TIMESTAMP", {"TO_TIMESTAMP_NTZ({*})"}},
       {"CURRENT_TIMESTAMP", {"CAST(CURRENT_TIMESTAMP AS TIMESTAMP_NTZ)"}},
       {"AS_UTC", {"CAST(CONVERT_TIMEZONE('UTC', {0}) AS TIMESTAMP_NTZ)"}},
-      {"AS_ZONED", {"CAST(TO_CHAR({0}, 'YYYY-MM-DD HH24:MI:SS.FF6') || ' +00:00' AS TIMESTAMP_TZ)"}},
+      {"AS_ZONED", {"CAST(TO_CHAR({0}, 'YYYY-MM-DD HH24:MI:SS.FF6') || '+00:00' AS TIMESTAMP_TZ)"}},
       {"FROM_UTC", {"CONVERT_TIMEZONE('UTC', {1}, {0})"}},
       {"TO_UTC", {"CONVERT_TIMEZONE({1}, 'UTC', {0})"}},
 

@@ -51,6 +51,9 @@ const Expr* part_by_format(const Expr& call, Builder& build) {
   return build.call("CAST", {digits, build.type_name(Type::Opaque, "INTEGER")});
 }
 
+/// The one format whose parts are at certain places.
+constexpr Circumstance of_digits("of YYYYMMDD", [](const Expr& call) { return call[1].text == "YYYYMMDD"; });
+
 constexpr Circumstance to_some_places("to some places", [](const Expr& call) {
   return is_positive_literal(*call.arguments.back()) && call.arguments.size() == 2;
 });
@@ -62,6 +65,7 @@ Dialect sqlite() {
   Dialect dialect = common();
   dialect.name = "sqlite";
   dialect.names.reserved = Keywords::Sqlite;
+  dialect.clauses.drops_qualifiers = false;
   dialect[Type::Integer] = {"INTEGER"};
   dialect[Type::Float] = {"REAL"};
   dialect[Type::String] = {"TEXT"};
@@ -135,6 +139,8 @@ Dialect sqlite() {
   dialect.refuses({"TRY_CAST", "INTERVAL", "STDDEV_POP", "STDDEV_SAMP", "VAR_POP", "VAR_SAMP", "PERCENTILE_DISC",
                    "CORR", "COVAR_POP", "COVAR_SAMP", "TO_DATE", "TO_TIMESTAMP", "FROM_UTC", "TO_UTC", "SPLIT_PART",
                    "REGEXP_LIKE", "REGEXP_EXTRACT", "REGEXP_REPLACE", "REGEXP_COUNT"});
+  dialect.differs(
+      {{"TO_DATE", {"DATE(SUBSTR({0}, 1, 4) || '-' || SUBSTR({0}, 5, 2) || '-' || SUBSTR({0}, 7))"}, of_digits}});
   return dialect;
 }
 

@@ -9,6 +9,7 @@ Dialect starrocks() {
   dialect.name = "starrocks";
   dialect.names = {.quote = '`', .reserved = Keywords::EveryWord};
   dialect.strings.escapes = Dialect::Escapes::DoubledQuoteAndBackslash;
+  dialect.clauses.drops_qualifiers = false;
   dialect[Type::String] = {"STRING"};
   dialect[Type::Date] = {"DATE", "CAST(", " AS DATE)"};
   dialect[Type::DateTime] = {"DATETIME", "CAST(", " AS DATETIME)"};
@@ -59,6 +60,7 @@ Dialect starrocks() {
   dialect.refuses({"DATE_PART", "DATE_TRUNC", "DATEADD", "DATEDIFF"}, "millisecond");
   dialect.refuses({"TRIM", "LTRIM", "RTRIM"}, with_several_characters);
   dialect.refuses({"SPLIT_PART"}, without_plain_index);
+  dialect.refuses({"OVER"}, with_range_offset);
   return dialect;
 }
 
