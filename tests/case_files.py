@@ -17,6 +17,7 @@ Below the `---` may also stand:
     says: TEXT                  a part of the response
     retry: YAML                 the keys that `suggested_retry` changes; with no such line, there must be no retry
     unsupported: ENGINE, ENGINE where the answer is `unsupported_by_dialect` instead
+    not on: ENGINE, ENGINE      where the data itself can't be held, or an emulator is at fault
 
 A number with a `~` before it is a double. A query may have `tool`, to call another than run_query.
 """
@@ -31,7 +32,7 @@ from pathlib import Path
 import yaml
 
 FOLDER = Path(__file__).resolve().parent / "cases"
-DIRECTIVE = re.compile(r"(error|warnings|candidates|says|retry|unsupported): (.*)")
+DIRECTIVE = re.compile(r"(error|warnings|candidates|says|retry|unsupported|not on): (.*)")
 
 
 def read_yaml(text):

@@ -7,6 +7,7 @@ engines.py load ENGINE FOLDER PORT     runs the standard SQL on its standard inp
 
 import contextlib
 import http.client
+import itertools
 import json
 import os
 import re
@@ -19,10 +20,11 @@ import subprocess
 import sys
 import tempfile
 import time
-import zoneinfo
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 HERE = Path(__file__).resolve().parent
 HOST = "127.0.0.1"
@@ -201,6 +203,18 @@ class Postgres(Engine):
         call(self.client(), ";\n".join(["SET timezone = UTC", *statements]))
 
 
+def mysql_zone(number: int, name: str) -> Iterator[str]:
+    """A zone's rules from 2023 to 2025. MySQL's own loader reads the compact zone files of conda-forge as UTC."""
+    yield f"INSERT INTO mysql.time_zone VALUES ({number}, 'N');\n"
+    yield f"INSERT INTO mysql.time_zone_name VALUES ('{name}', {number});\n"
+    hours = range(1672531200, 1767225600, 3600)
+    periods = itertools.groupby(hours, lambda hour: datetime.fromtimestamp(hour, ZoneInfo(name)).utcoffset())
+    for kind, (offset, period) in enumerate(periods):
+        seconds = int(offset.total_seconds())
+        yield f"INSERT INTO mysql.time_zone_transition_type VALUES ({number}, {kind}, {seconds}, 0, '');\n"
+        yield f"INSERT INTO mysql.time_zone_transition VALUES ({number}, {next(period)}, {kind});\n"
+
+
 class MySql(Engine):
     name = "mysql"
     respellings = (
@@ -232,9 +246,7 @@ class MySql(Engine):
             f"CREATE USER analyst IDENTIFIED BY '{PASSWORD}';\nGRANT ALL ON *.* TO analyst;\n"
         )
         with (self.folder / "setup.sql").open("a") as setup:
-            setup.write("USE mysql;\n")
-            for zone in self.zones:
-                setup.write(call([self.home / "bin/mysql_tzinfo_to_sql", Path(zoneinfo.TZPATH[0], zone), zone]))
+            setup.writelines(row for number, zone in enumerate(self.zones, 1) for row in mysql_zone(number, zone))
         call([*self.server(), "--initialize-insecure", f"--init-file={self.folder}/setup.sql"])
 
     def start(self):
@@ -409,6 +421,7 @@ class BigQuery(WebEngine):
         (r"\b(INTEGER|BIGINT)\b", "INT64"),
         (r"\bDOUBLE\b", "FLOAT64"),
         (r"\bBOOLEAN\b", "BOOL"),
+        (r"-?\b\d+\.\d+\b", r"NUMERIC '\g<0>'"),
     )
     quote = "`"
     has_backslash_escapes = True

@@ -15,6 +15,8 @@ def test_cases(engine, file, tmp_path):
     faults = []
     with Server("--model", file.write_model(tmp_path), "--connections", engine.connections) as server:
         for case in file.cases:
+            if engine.dialect in case.listed("not on"):
+                continue
             try:
                 case.check(server, engine.dialect)
             except AssertionError as fault:

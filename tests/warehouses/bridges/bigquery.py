@@ -46,12 +46,15 @@ def text_of(value) -> str | None:
     return kind and str(field)
 
 
+def rows_of(columns: str, rows: list[str]) -> str:
+    """The literals of a TIMESTAMP column have no zone, and are in UTC."""
+    zoned = ", ".join(f"TIMESTAMP({name}) AS {name}" for name in re.findall(r"(\w+) TIMESTAMP", columns))
+    array = f"ARRAY<STRUCT<{columns.replace(' TIMESTAMP', ' DATETIME')}>>[{', '.join(rows)}]"
+    return f"SELECT * {zoned and f'REPLACE ({zoned})'} FROM UNNEST({array})"
+
+
 def select(sql: str) -> dict:
-    named = [
-        f"`{name}` AS (SELECT * FROM UNNEST(ARRAY<STRUCT<{columns}>>[{', '.join(rows)}]))"
-        for name, (columns, rows) in tables.items()
-        if name in sql
-    ]
+    named = [f"`{name}` AS ({rows_of(*table)})" for name, table in tables.items() if name in sql]
     if named:
         sql = "WITH " + ", ".join(named) + (", " + sql[5:] if sql.startswith("WITH ") else " " + sql)
     response = service.evaluate_query(sql=sql, options=options, registered_catalog_id=catalog.registered_id).to_proto()
