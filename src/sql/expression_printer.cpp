@@ -74,23 +74,25 @@ void ExpressionPrinter::print(const Expr& expr, Precedence needed) {
     throw Error("invalid_query", fmt::format("The SQL would be longer than {} MiB.", max_sql_bytes >> 20));
   }
   switch (expr.kind) {
-    case Expr::Kind::Literal: return literal(expr, needed);
+    case Expr::Kind::Literal: literal(expr, needed); return;
     case Expr::Kind::Keyword: out_ += expr.text; return;
-    case Expr::Kind::Format: return format(expr.text);
-    case Expr::Kind::TypeName: return type_name(expr);
+    case Expr::Kind::Format: format(expr.text); return;
+    case Expr::Kind::TypeName: type_name(expr); return;
     case Expr::Kind::Column:
       if (!expr.qualifier.empty()) {
         local_name({expr.qualifier});
         out_ += '.';
       }
-      return local_name({expr.text, expr.quoted});
-    case Expr::Kind::Call: return call(expr, needed);
+      local_name({expr.text, expr.quoted});
+      return;
+    case Expr::Kind::Call: call(expr, needed); return;
     case Expr::Kind::Native:
       if (!expr.qualifier.empty() && expr.qualifier != dialect_.name) {
         refuse(fmt::format("{} as {} defines it", expr.text, expr.qualifier));
       }
       out_ += expr.text;
-      return fill({"({*})"}, expr);
+      fill({"({*})"}, expr);
+      return;
     case Expr::Kind::Parameter:
     case Expr::Kind::Reference: throw Error("internal_error", "A reference reached the SQL printer.");
   }
@@ -101,10 +103,14 @@ void ExpressionPrinter::call(const Expr& written, Precedence needed, const Expr*
   const Difference* difference = dialect_.difference_for(expr);
   if (difference && difference->rewrite) {
     const Expr* other = difference->rewrite(expr, build_);
-    return print(window ? *build_.call("OVER", {other, window}) : *other, needed);
+    print(window ? *build_.call("OVER", {other, window}) : *other, needed);
+    return;
   }
   if (difference && difference->spelling.pattern.empty()) refuse(describe(expr, difference->only));
-  if (expr.is("OVER")) return call(expr[0], needed, &expr[1]);
+  if (expr.is("OVER")) {
+    call(expr[0], needed, &expr[1]);
+    return;
+  }
 
   const Spelling& spelling = difference ? difference->spelling : expr.op->spelling;
   const bool parenthesized = spelling.precedence != Precedence::Clause && spelling.precedence < needed;
@@ -151,8 +157,8 @@ void ExpressionPrinter::over(const Expr* window) {
 }
 
 void ExpressionPrinter::local_name(Identifier name) {
-  if (!dialect_.names.allows || dialect_.names.allows(name.text)) return identifier(name);
-  identifier({stand_in_for(name.text)});
+  const bool is_allowed = !dialect_.names.allows || dialect_.names.allows(name.text);
+  is_allowed ? identifier(name) : identifier({stand_in_for(name.text)});
 }
 
 void ExpressionPrinter::identifier(Identifier name) {
@@ -163,7 +169,10 @@ void ExpressionPrinter::identifier(Identifier name) {
   }
   // A word in our quotes must still mean the name that it would be without them.
   const bool is_word = !name.quoted && std::ranges::all_of(name.text, is_word_character);
-  if (!is_word || names.unquoted_case == Dialect::Case::Kept) return quote(name.text, names.quote, names.escapes);
+  if (!is_word || names.unquoted_case == Dialect::Case::Kept) {
+    quote(name.text, names.quote, names.escapes);
+    return;
+  }
   quote(names.unquoted_case == Dialect::Case::Lower ? to_lower(name.text) : to_upper(name.text), names.quote,
         names.escapes);
 }

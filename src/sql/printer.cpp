@@ -72,7 +72,10 @@ class StatementPrinter {
 
   /// One SELECT of a union, with `later` ones to follow.
   void branch(const Select& select, std::span<const Select> later = {}) {
-    if (!hides_table(select)) return clauses(select, later, Naming::AsGiven);
+    if (!hides_table(select)) {
+      clauses(select, later, Naming::AsGiven);
+      return;
+    }
     for (std::size_t i = 0; i < select.columns.size(); ++i) {
       out_.append(i == 0 ? "SELECT " : ", ").append(numbered_column(i)).append(" AS ");
       expressions_.local_name({select.columns[i].name});
@@ -118,7 +121,10 @@ class StatementPrinter {
   void null_column(std::size_t index, std::span<const Select> later) {
     const auto typed = std::ranges::find_if(
         later, [&](const Select& next) { return !next.star && !next.columns[index].value->is_null(); });
-    if (clauses_.types_unions_as_a_whole || typed == later.begin() || typed == later.end()) return append("NULL");
+    if (clauses_.types_unions_as_a_whole || typed == later.begin() || typed == later.end()) {
+      append("NULL");
+      return;
+    }
     out_ += "(SELECT ";
     expressions_.local_name({typed->columns[index].name});
     out_ += " FROM ";
