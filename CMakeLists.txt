@@ -54,6 +54,10 @@ stage(service engine language)
 stage(mcp service)
 stage(http mcp)
 stage(cli http)
+if(STEELYARD_SANITIZE MATCHES thread)
+  # GCC warns of Asio's fences, on which nothing of ours relies.
+  set_source_files_properties(src/http/listener.cpp PROPERTIES COMPILE_OPTIONS -Wno-tsan)
+endif()
 set_source_files_properties(src/service/operation.cpp PROPERTIES COMPILE_DEFINITIONS STEELYARD_VERSION="${PROJECT_VERSION}")
 
 add_executable(steelyard src/main.cpp)
