@@ -191,10 +191,10 @@ class Parser {
   }
 
   static void add_parameter(CLI::App& app, const Parameter& parameter, Json& arguments) {
-    const bool is_positional = parameter.use == Parameter::Use::Required;
+    const bool is_required = parameter.use == Parameter::Use::Required;
     std::string flag = "--" + std::string(parameter.name);
     std::ranges::replace(flag, '_', '-');
-    if (is_positional) flag = fmt::format("{},{}", to_upper(parameter.name), flag);
+    if (is_required || parameter.name == "terms") flag = fmt::format("{},{}", to_upper(parameter.name), flag);
     if (parameter.name == "where_sql") flag += ",--where";
     const auto set = [&arguments, key = parameter.name](Json given) { arguments.set(key, std::move(given)); };
     if (parameter.schema.contains("boolean")) {
@@ -202,7 +202,7 @@ class Parser {
     } else if (parameter.schema.contains("integer")) {
       count(app, flag, parameter.description, 0, set);
     } else {
-      value(app, flag, parameter.description, set)->required(is_positional);
+      value(app, flag, parameter.description, set)->required(is_required);
     }
   }
 

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "base/files.h"
 #include "cli/output.h"
 #include "cli/query_flags.h"
 #include "cli/terminal.h"
@@ -78,6 +79,7 @@ int run_operation(const CommandLine& line) {
   const Operation& operation = *line.operation;
   Json arguments = operation.takes_query() ? query_of(line.query) : Json::object();
   for (const Json::Member& member : line.arguments.members()) arguments.set(member.key, member.value);
+  if (operation.name == "eval") arguments.set("questions", read_file(arguments["questions"].text()));
 
   EngineOptions options = line.engine;
   options.fallback_connections = personal_connections();

@@ -51,7 +51,7 @@ void write_table(std::span<const Json> objects, std::string_view listing, RowSin
   sink.begin(columns);
   for (const Json& object : objects) {
     std::vector<std::string> texts;
-    for (const std::string_view key : keys) texts.push_back(inline_text(object[key]));
+    for (const std::string_view key : keys) texts.push_back(inline_text(object.is_scalar() ? object : object[key]));
     std::vector<Cell> cells;
     cells.reserve(texts.size());
     for (const std::string& text : texts) cells.push_back({Type::String, text});
@@ -73,7 +73,10 @@ void write_outline(const Json& object, std::size_t depth) {
     } else if (const std::string text = inline_text(value);
                value.is_array() && (text.size() > 100 || !value.items()[0].is_scalar() || text.ends_with('.'))) {
       fmt::println("{}", label);
-      for (const Json& item : value.items()) show_line(stdout, indent + "  -", inline_text(item));
+      for (const Json& item : value.items())
+        show_line(
+            stdout, indent + "  -",
+            key == "choices" || key == "queries" || key == "misses" || key == "rows" ? item.dump() : inline_text(item));
     } else {
       show_line(stdout, label, text);
     }
@@ -126,7 +129,7 @@ void show_response(const Json& response, std::string_view listing, Format format
     for (const Json& object : objects) fmt::println("{}", object.dump());
   } else if (format != Format::Text || !listing.empty()) {
     write_table(objects, listing, *row_writer(format));
-  } else if (body.find("sql") && !body.find("plan")) {
+  } else if (body.find("sql") && !body.find("plan") && !body.find("status")) {
     fmt::println("{}", body["sql"].text());
   } else {
     write_outline(body, 0);

@@ -20,6 +20,13 @@ constexpr std::string_view guidance =
     "from its candidates. Report the metric, the filters, and any assumptions and warnings. Never present truncated "
     "rows as complete, or add up rows for a total: ask again without the grouping.";
 
+constexpr std::string_view guided_guidance =
+    "Answer questions about the data through these tools, never with SQL or arithmetic of your own. First call plan "
+    "with the question and run: true. If its status is not ok, execute the choice that the user meant, ask them, or "
+    "look names up with discover, inspect and valid-values; say so when no metric fits. An error's suggested_retry "
+    "works as it stands. Report the metric, the filters, and any assumptions and warnings. Never present truncated "
+    "rows as complete, or add up rows for a total.";
+
 /// Thrown for a failure of the protocol, as opposed to one of a tool.
 struct Rejection {
   Fault fault;
@@ -214,7 +221,7 @@ const Operation* Server::tool_named(std::string_view name) const {
 
 std::string Server::instructions() const {
   const std::shared_ptr<const Snapshot> snapshot = engine_.snapshot();
-  std::string text(guidance);
+  std::string text(tool_named("plan") ? guided_guidance : guidance);
   for (const std::string_view own : {snapshot->model->description, snapshot->model->ai.instructions}) {
     if (!own.empty()) text.append("\n").append(excerpt(own, 2'000));
   }

@@ -7,6 +7,7 @@
 #include "model/definitions.h"
 #include "model/draft.h"
 #include "model/paths.h"
+#include "model/values.h"
 #include "sql/binder.h"
 #include "sql/lexer.h"
 
@@ -148,6 +149,8 @@ void define_fields(Draft& draft) {
   std::vector<Parsed> parsed(draft.fields.size());
   for (std::size_t i = 0; i < parsed.size(); ++i) {
     Field& field = model.fields[i];
+    if (const Json* values = draft.fields[i].settings.find("values"))
+      draft.guard(field, [&] { declare_values(model, field, *values); });
     if (!draft.fields[i].settings["lod"].is_null()) {
       // It gets its expression once the metrics have theirs.
       field.expr = draft.build.null();

@@ -5,6 +5,7 @@
 #include "base/suggestions.h"
 #include "base/text.h"
 #include "model/inspection.h"
+#include "query/calculations.h"
 #include "query/filters.h"
 #include "query/lookup.h"
 #include "query/ranges.h"
@@ -27,7 +28,7 @@ class QueryBinder {
     bound_.now = query_.now.in(bound_.zone);
     bound_.params = query_.params;
     for (const std::string_view name : query_.metrics) {
-      const MetricId id = metric_named(access_, name);
+      const MetricId id = metric_named(access_, read_calculation(name, access_).metric);
       bound_.metrics.push_back({model_[id].name, reference_to(model_, id, build_)});
     }
     for (const Query::Group& group : query_.group_by) {
@@ -38,6 +39,8 @@ class QueryBinder {
       throw Error("empty_query", "The query has no metric and no grouped field.",
                   "Give `metrics`, `group_by` or both.");
     }
+    for (std::size_t i = 0; i < query_.metrics.size(); ++i)
+      apply_calculation(read_calculation(query_.metrics[i], access_).name, i, model_, build_, bound_);
     if (query_.compare) add_comparison(*query_.compare, model_, build_, bound_);
     bound_.totals = query_.totals && !bound_.groups.empty() && !bound_.metrics.empty();
     name_groups();
@@ -157,7 +160,7 @@ class QueryBinder {
 
     Suggestions suggestions(key, columns_);
     for (const std::string_view name : query_.metrics) {
-      const Metric& metric = model_[metric_named(access_, name)];
+      const Metric& metric = model_[metric_named(access_, read_calculation(name, access_).metric)];
       for (const std::string_view synonym : metric.ai.synonyms) suggestions.offer(metric.name, synonym);
     }
     for (const BoundQuery::Group& group : bound_.groups) suggestions.offer(group.name, full_name(*group.source));

@@ -17,17 +17,6 @@ using sql::Expr;
 using sql::Syntax;
 using To = sql::Reference::To;
 
-/// `name` as an expression must write it.
-std::string in_quotes_where_needed(std::string_view name) {
-  std::vector<std::string> parts;
-  for (const std::string_view part : split(name, ".")) {
-    const auto is_plain = [](char c) { return !is_ascii(c) || c == '_' || is_digit(c) || to_lower(c) != to_upper(c); };
-    const bool is_word = std::ranges::all_of(part, is_plain) && !is_digit(part.front());
-    parts.push_back(is_word ? std::string(part) : fmt::format("\"{}\"", part));
-  }
-  return join(parts, ".");
-}
-
 class FilterScope : public sql::Scope {
  public:
   FilterScope(const Access& access, sql::Builder& build, const BoundQuery& bound, bool takes_metrics)
@@ -108,8 +97,9 @@ class FilterBinder {
     const sql::ExprList all = terms(text, "where_sql", true);
     // A rank or a share is among all groups, so a filter that picks groups has to come after it.
     const auto ranks = [&](const Expr* value) { return is_relative(access_.model, *value); };
-    const bool has_rank =
-        std::ranges::any_of(all, ranks) || std::ranges::any_of(bound_.metrics, ranks, &BoundQuery::Output::value);
+    const auto is_share = [](const Derivation& own) { return std::holds_alternative<Coarser>(own.kind); };
+    const bool has_rank = std::ranges::any_of(bound_.derivations, is_share) || std::ranges::any_of(all, ranks) ||
+                          std::ranges::any_of(bound_.metrics, ranks, &BoundQuery::Output::value);
     for (const Expr* term : all) {
       const bool names_metric = sql::any_of(*term, [](const Expr& part) { return part.refers_to(To::Metric); });
       const Expr* ungrouped = nullptr;
@@ -187,6 +177,16 @@ class FilterBinder {
 };
 
 }  // namespace
+
+std::string in_quotes_where_needed(std::string_view name) {
+  std::vector<std::string> parts;
+  for (const std::string_view part : split(name, ".")) {
+    const auto is_plain = [](char c) { return !is_ascii(c) || c == '_' || is_digit(c) || to_lower(c) != to_upper(c); };
+    const bool is_word = std::ranges::all_of(part, is_plain) && !is_digit(part.front());
+    parts.push_back(is_word ? std::string(part) : fmt::format("\"{}\"", part));
+  }
+  return join(parts, ".");
+}
 
 void bind_filters(const Query& query, const Access& access, sql::Builder& build, BoundQuery& bound) {
   FilterBinder binder(access, build, bound);

@@ -11,4 +11,7 @@ void bind_filters(const Query& query, const Access& access, sql::Builder& build,
 /// The condition that one item of `filters` states about `subject`.
 const sql::Expr* structured_condition(const Query::Filter& filter, const sql::Expr* subject, sql::Builder& build);
 
+/// `name` as an expression must write it.
+std::string in_quotes_where_needed(std::string_view name);
+
 }  // namespace steelyard

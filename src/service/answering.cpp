@@ -4,6 +4,7 @@
 
 #include "base/arguments.h"
 #include "result/formats.h"
+#include "service/knowledge.h"
 
 namespace steelyard {
 namespace {
@@ -46,11 +47,12 @@ std::optional<std::int64_t> row_cap_of(const Call& call) {
   return asked ? std::min(*asked, call.bounds.max_rows.value_or(INT64_MAX - 1)) : call.bounds.default_rows;
 }
 
-std::size_t room_for_rows(const Call& call, const Planning& planning) {
+std::size_t room_for_rows(const Call& call, const Planning& planning, std::vector<Warning> warnings) {
   if (!call.bounds.max_chars) return SIZE_MAX;
   if (!call.arguments["row_limit"].is_null()) return max_result_chars;
   Json rest = Json::object({{"columns", list_of(planning.columns())}});
-  add_notes(rest, planning.notes().assumptions, planning.notes().warnings);
+  warnings.append_range(planning.notes().warnings);
+  add_notes(rest, planning.notes().assumptions, warnings);
   return *call.bounds.max_chars - std::min(*call.bounds.max_chars, rest.dump().size() + reserved_chars);
 }
 
@@ -88,8 +90,11 @@ Outcome Compiled::run(std::optional<std::int64_t> row_cap, RowSink& sink) {
 
 Json Compiled::result() {
   const std::optional<std::int64_t> row_cap = row_cap_of(call);
-  JsonRows gathered(room_for_rows(call, compilation.planning()));
-  const Outcome outcome = run(row_cap, call.rows ? *call.rows : gathered);
+  warehouse();
+  const std::vector<Warning> unknown = Knowledge(call, snapshot).unknown_values(compilation.context().question);
+  JsonRows gathered(room_for_rows(call, compilation.planning(), unknown));
+  Outcome outcome = run(row_cap, call.rows ? *call.rows : gathered);
+  outcome.warnings.insert(outcome.warnings.begin(), unknown.begin(), unknown.end());
 
   // A client may cut a long response, so the rows come last.
   Json response = Json::object({{"row_count", outcome.row_count}});

@@ -2,6 +2,7 @@
 #include "service/attribution.h"
 #include "service/catalog.h"
 #include "service/connections.h"
+#include "service/guided.h"
 #include "service/operation.h"
 #include "service/queries.h"
 #include "service/records.h"
@@ -193,21 +194,17 @@ std::vector<Operation> table() {
                                    {"top", integer, "How many values to show of each dimension; 5 by default"}}),
        .handler = attribute_metric,
        .rehearsal = rehearse_attribute_metric},
-      {.name = "segment",
-       .command = "segment",
-       .description = "Validate, explain or preview a named set of entities.",
-       .parameters = {{"segment_id", text, {}, Required},
-                      {"action", text, "validate, explain (the default) or preview"},
-                      {"connection", text}},
-       .handler = segment,
-       .rehearsal = rehearse_segment},
   };
 }
 
 }  // namespace
 
 std::span<const Operation> operations() {
-  static const std::vector<Operation> all = table();
+  static const std::vector<Operation> all = [] {
+    std::vector<Operation> rows = table();
+    rows.append_range(guided_operations());
+    return rows;
+  }();
   return all;
 }
 

@@ -1,0 +1,59 @@
+// What one reading of a question asks for, before its parts are checked against each other.
+#pragma once
+
+#include "language/phrases.h"
+
+namespace steelyard::language {
+
+struct Request {
+  struct Group {
+    /// A dataset is grouped by its key and its name.
+    std::vector<FieldUse> fields;
+  };
+
+  struct Condition {
+    std::string sql;
+    /// None for a condition on a metric.
+    std::optional<FieldUse> field;
+    bool picks_values = false;
+  };
+
+  struct Ranking {
+    bool is_descending = true;
+    /// Whether only the first rows are wanted, and not just an order.
+    bool cuts = false;
+    std::optional<std::int64_t> limit;
+    std::optional<MetricId> metric;
+  };
+
+  std::vector<MetricId> metrics;
+  std::vector<Group> groups;
+  std::string grain;
+  std::vector<Condition> conditions;
+  std::vector<std::uint32_t> segments;
+  /// Datasets that are only mentioned, as in "from web orders". Something else must account for each.
+  std::vector<Sense> nouns;
+  std::optional<TimePhrase> range;
+  std::string range_field;
+  /// What follows "versus", or a phrase such as "year over year".
+  std::optional<Sense> baseline;
+  std::optional<Ranking> ranking;
+  /// "share" or "running_total".
+  std::string_view calculation;
+  bool has_plural_subject = false;
+  bool wants_trend = false;
+  bool wants_change = false;
+  bool wants_totals = false;
+  /// Whether a condition stands right before a metric, and so may be meant for that one alone.
+  bool qualifies_metric = false;
+  std::vector<std::string> assumptions;
+};
+
+/// Accounts for every sense, or refuses with `needs_clarification`.
+Request parse_request(std::span<const Sense> senses, const Access& access);
+/// The query, or the same refusal. Adds to the request's assumptions.
+Json query_for(Request& request, const Access& access);
+
+[[noreturn]] void refuse_unclear(std::string message);
+
+}  // namespace steelyard::language

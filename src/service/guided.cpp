@@ -1,0 +1,154 @@
+#include "service/guided.h"
+
+#include <fmt/format.h>
+
+#include "base/arguments.h"
+#include "base/suggestions.h"
+#include "base/text.h"
+#include "service/records.h"
+
+namespace steelyard {
+namespace {
+
+using enum Parameter::Use;
+
+constexpr std::string_view text = R"({"type":"string"})";
+constexpr std::string_view integer = R"({"type":"integer"})";
+constexpr std::string_view boolean = R"({"type":"boolean"})";
+constexpr std::string_view object = R"({"type":"object"})";
+
+constexpr Parameter verbosity = {"verbosity", text, "minimal, summary, compact or full"};
+constexpr Parameter connection = {"connection", text, {}, Unlisted};
+constexpr Parameter limit = {"limit", integer, {}, Unlisted};
+constexpr Parameter offset = {"offset", integer};
+constexpr Parameter now = {"now", text, "Pins relative dates"};
+
+Json checked_segment(const Call& call) {
+  verbosity_of(call);
+  return segment(call);
+}
+
+}  // namespace
+
+std::size_t choice_of(const Call& call, std::string_view key, const Texts& choices) {
+  const std::string_view given = text_argument(call.arguments[key], key);
+  if (given.empty()) return 0;
+  if (const auto found = std::ranges::find(choices, given); found != choices.end()) return found - choices.begin();
+  throw Suggestions(given, choices)
+      .attach_to({"invalid_query", fmt::format("`{}` can't be '{}'.", key, excerpt(given))});
+}
+
+Verbosity verbosity_of(const Call& call) {
+  if (call.arguments["verbosity"].is_blank()) return call.bounds.max_chars ? Verbosity::Minimal : Verbosity::Compact;
+  return static_cast<Verbosity>(choice_of(call, "verbosity", {"minimal", "summary", "compact", "full"}));
+}
+
+Call with_arguments(const Call& call, const Json& arguments) {
+  return {call.engine, arguments, call.caller, call.bounds, call.supervision, call.rows};
+}
+
+Json rehearse_words(const Call& call) {
+  return std::to_underlying(verbosity_of(call));
+}
+
+std::vector<Operation> guided_operations() {
+  return {
+      {.name = "plan",
+       .toolset = "guided",
+       .command = "plan",
+       .description = "Turn a question in words into a query. Start here, with run: true to get the rows too. "
+                      "Unless status is ok, choose among `choices`, or use discover.",
+       .parameters = {{"intent", text, "As in: top 5 regions by revenue last quarter", Required},
+                      {"run", boolean},
+                      {"detail", text, "query, best or full"},
+                      now,
+                      verbosity,
+                      {"max_rows", integer, {}, Unlisted},
+                      connection},
+       .handler = plan_question,
+       .rehearsal = rehearse_words,
+       .optional_parts = {"blocked", "explain", "sql", "metrics", "choices"}},
+      {.name = "ask",
+       .command = "ask",
+       .description = "Answer a question in words.",
+       .parameters = {{"intent", text, "The question", Required}, now, connection},
+       .handler = ask,
+       .rehearsal = rehearse_words,
+       .listing = "rows"},
+      {.name = "discover",
+       .toolset = "guided",
+       .command = "discover",
+       .description = "Search metrics, dimensions, segments and values. With no terms, list every id.",
+       .parameters = {{"terms", text}, offset, verbosity, limit, connection},
+       .handler = discover,
+       .rehearsal = rehearse_words,
+       .listing = "matches"},
+      {.name = "inspect",
+       .toolset = "guided",
+       .command = "inspect",
+       .description = "Show what an id means, what it goes with, and queries to start from.",
+       .parameters = {{"object_id", text, {}, Required}, verbosity},
+       .handler = inspect,
+       .optional_parts = {"related_metrics", "examples", "dimensions", "metrics", "description", "definition"}},
+      {.name = "valid-values",
+       .toolset = "guided",
+       .command = "valid-values",
+       .description = "List a dimension's values.",
+       .parameters = {{"dimension_id", text, {}, Required}, {"search", text}, offset, verbosity, limit, connection},
+       .handler = valid_values,
+       .rehearsal = rehearse_valid_values,
+       .listing = "values"},
+      {.name = "execute",
+       .toolset = "guided",
+       .command = "execute",
+       .description = "Run a query, validate it, or write its SQL. Joins are made for you.",
+       .parameters = {{"query", object,
+                       "Keys: metrics [id, id:share, id:running_total]; group_by [dataset.field, metric_time:month]; "
+                       "where_sql (on fields or metrics); time_range {start, end (excluded)}, {last: '3 months'} or "
+                       "{this: 'year'}; compare ('previous', '1 year'); segments; order_by [-id]; limit; totals; via",
+                       Required},
+                      {"mode", text, "run (the default), validate or sql"},
+                      {"max_rows", integer, "200 by default"},
+                      now,
+                      verbosity,
+                      connection},
+       .handler = execute_query,
+       .rehearsal = rehearse_execute_query,
+       .optional_parts = {"explain", "metrics"}},
+      {.name = "segment",
+       .toolset = "guided",
+       .command = "segment",
+       .description = "Validate, explain or preview a named set of entities.",
+       .parameters = {{"segment_id", text, {}, Required},
+                      {"action", text, "validate, explain (the default) or preview"},
+                      verbosity,
+                      connection},
+       .handler = checked_segment,
+       .rehearsal = rehearse_segment},
+      {.name = "build-options",
+       .command = "build-options",
+       .description = "Say what may be added to a part of a query, and why the rest may not.",
+       .parameters =
+           [] {
+             std::vector<Parameter> keys = {verbosity};
+             for (const std::string_view key : split("metrics group_by filters segments order_by via", " "))
+               keys.push_back({key, R"({"type":"array","items":{}})"});
+             for (const std::string_view key : split("time_range time params", " ")) keys.push_back({key, object});
+             for (const std::string_view key : split("where_sql context_filter timezone compare now", " "))
+               keys.push_back({key, text});
+             for (const std::string_view key : split("fill totals allow_overlap", " ")) keys.push_back({key, boolean});
+             keys.push_back(limit);
+             return keys;
+           }(),
+       .handler = build_options,
+       .rehearsal = build_options},
+      {.name = "eval",
+       .command = "eval",
+       .description = "Score `plan` on questions whose answers are known.",
+       .parameters = {{"questions", text, "YAML: a file on the command line, else its text", Required}, connection},
+       .handler = evaluate,
+       .rehearsal = rehearse_words},
+  };
+}
+
+}  // namespace steelyard

@@ -1,0 +1,42 @@
+// What one call may know of a model's words and of its dimensions' values. Both are kept for as long as the snapshot.
+#pragma once
+
+#include "engine/compilation.h"
+#include "language/vocabulary.h"
+#include "service/operation.h"
+
+namespace steelyard {
+
+/// A dimension with more values is searched in the warehouse, and its values are not words of a question.
+inline constexpr std::size_t max_known_values = 1000;
+
+class Knowledge {
+ public:
+  explicit Knowledge(const Call& call) : Knowledge(call, call.engine.snapshot()) {}
+  Knowledge(const Call& call, std::shared_ptr<const Snapshot> snapshot);
+
+  const std::shared_ptr<const Snapshot>& snapshot() const { return snapshot_; }
+  const Access& access() const { return access_; }
+  const language::Vocabulary& vocabulary() const;
+
+  /// The declared ones, else the warehouse's under the caller's policies. `search` narrows a large dimension.
+  std::shared_ptr<const language::Values> values_of(FieldId field, std::string_view search = {}) const;
+  /// Leaves out a field whose values can't be had.
+  language::KnownValues known_values(const std::vector<FieldId>& fields) const;
+  /// `unknown_value`, for each text that a filter compares a small dimension with, and that it does not have.
+  std::vector<Warning> unknown_values(const BoundQuery& query) const;
+
+ private:
+  struct Shelf;
+  static std::shared_ptr<Shelf> shelf_of(const std::shared_ptr<const Snapshot>& snapshot);
+
+  std::shared_ptr<const language::Values> declared(FieldId field) const;
+  std::shared_ptr<const language::Values> read(FieldId field, std::string_view search,
+                                               std::optional<Session>& session) const;
+
+  const Call& call_;
+  std::shared_ptr<const Snapshot> snapshot_;
+  Access access_;
+};
+
+}  // namespace steelyard
