@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "language/request.h"
+#include "model/inspection.h"
 #include "query/filters.h"
 
 namespace steelyard::language {
@@ -88,9 +89,7 @@ class Grammar {
         in_modifier_ = true;
         break;
       case And:
-        if (is_any({End, And})) misplaced(word);
-        break;
-      case Comma: in_modifier_ = in_modifier_ && !request_.metrics.empty(); break;
+      case Comma: conjunction(word); break;
       case Is: break;
       case Which:
         in_modifier_ = false;
@@ -111,9 +110,34 @@ class Grammar {
     }
   }
 
+  void conjunction(const Sense& word) {
+    if (word.part == And && is_any({End, And})) misplaced(word);
+    if (request_.metrics.empty()) {
+      in_modifier_ = in_modifier_ && word.part == And;
+      return;
+    }
+    // In "revenue and completed orders", and in "revenue for books and orders", the orders are another thing to count.
+    const bool starts_noun = is_any({Value, Field, Segment}) || (word.part == And && is(Not));
+    if (in_modifier_ ? is(Dataset) && !qualifies_field() : starts_noun) stuck();
+  }
+
+  /// "How many sales" is not the sum of their prices.
+  bool is_a_count(const Sense& sense) const {
+    const steelyard::Metric& metric = model_[MetricId{sense.index}];
+    if (metric.fault) return true;
+    const bool is_own_name = key_of(tokenize(sense.written)) == key_of(tokenize(metric.name));
+    bool counts = true;
+    for_each_part(model_, *metric.expr, [&](const sql::Expr& part) {
+      if (part.refers_to(sql::Reference::To::Measure))
+        counts &= is_count(part[0]) || (is_own_name && part[0][0].type == Type::Integer);
+    });
+    return counts;
+  }
+
   /// "How many" takes something that is counted, and not "how many regions".
   void count(const Sense& word) {
-    if (!is_any({Metric, Dataset}, past({Value, Not, And, Or, Field}, 0)) || is_any({And, Or})) misplaced(word);
+    const Sense& counted = peek(past({Value, Not, And, Or, Field}, 0));
+    if (is_any({And, Or}) || (counted.part == Metric ? !is_a_count(counted) : counted.part != Dataset)) misplaced(word);
     if (is(Field) && model_[FieldId{peek().index}].type != Type::Boolean) misplaced(word);
     in_modifier_ = false;
   }
@@ -121,8 +145,8 @@ class Grammar {
   // Metrics.
 
   MetricId take_metric() {
+    if (is(Count)) count(next());
     if (is(Metric)) return MetricId{next().index};
-    take(Count);
     const std::optional<MetricId> counter = peek().counter;
     if (!is(Dataset)) stuck();
     if (!counter) refuse_unclear(fmt::format("No metric counts '{}'.", peek().text));
@@ -243,13 +267,17 @@ class Grammar {
       const std::size_t item = past({And, Comma}, 0);
       if (!is_any({Field, Dataset, Grain, Role}, item) || is_comparison(item + 1)) break;
       at_ += item;
+      // "By region and orders" may ask for their count.
+      if (peek().counter && peek().is_plural && !qualifies_field()) stuck();
       group();
     }
   }
 
   // Order.
 
-  Request::Ranking& ranking() { return request_.ranking ? *request_.ranking : request_.ranking.emplace(); }
+  Request::Ranking& ranking() {
+    return request_.ranking ? *request_.ranking : request_.ranking.emplace(Request::Ranking{});
+  }
 
   void rank_by_metric() {
     const MetricId id = take_metric();
@@ -320,6 +348,10 @@ class Grammar {
       if (!take(And)) stuck();
       return fmt::format(" BETWEEN {} AND {}", low, number());
     }
+    // "Over 2024" may be a time.
+    if (same_name(peek().written, "over") && peek(1).written.size() == 4 && peek(1).written >= "2010" &&
+        peek(1).written < "2040")
+      stuck();
     const std::string op = is(Comparator) ? next().text : "=";
     return fmt::format(" {} {}", op, number());
   }

@@ -22,7 +22,7 @@ constexpr auto spellings = std::to_array<Spellings>({
      "the|a|an|our|my|me|us|we|i|you|please|show|give|get|tell|find|display|see|can|could|would|like to|want|want to|"
      "need|how much|do|does|did|there|total|overall|all|make|made|earn|earned|generate|generated|receive|received|"
      "all time|for all time|of all time|ever|in total|altogether|breakdown|broken down|split|grouped|break down|"
-     "calculate|report|that|how does|how did"},
+     "calculate|report|that|how does|how did|may i|may we"},
     {{Part::By}, "by|per|each|for each|in each|for every|every|across"},
     {{Part::And}, "and|&|as well as|along with"},
     {{Part::Or}, "or"},

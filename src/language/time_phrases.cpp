@@ -214,7 +214,7 @@ class TimeReader {
     const bool is_before = at_ == 0 && (take({"before"}) || take_all({"prior", "to"}));
     const bool is_through = at_ == 0 && (take({"until", "till", "through"}) || take_all({"up", "to"}));
     const bool is_between = at_ == 0 && take({"between"});
-    const bool is_from = at_ == 0 && take({"from"});
+    if (at_ == 0) take({"from", "over"});
     const TimePhrase first = one_period();
     const bool guesses = first.guesses_year;
     if (!first.start) return {};
@@ -223,8 +223,7 @@ class TimeReader {
     if (is_between) return take({"and"}) ? joined(first) : TimePhrase();
     if (take({"to", "through", "until", "till", "-", "–"})) return joined(first);
     if (is_since || take({"onwards", "onward"})) return {.start = first.start, .guesses_year = guesses};
-    // "From March" may be in March, or since then.
-    return is_from && !first.back ? TimePhrase() : first;
+    return first;
   }
 
   Tokens tokens_;

@@ -15,8 +15,10 @@ namespace {
 enum class Mode : std::uint8_t { Run, Validate, Sql };
 
 constexpr std::int64_t default_rows = 200;
-/// For the query that `plan` adds, and the warning that fewer rows bring.
-constexpr std::size_t reserved_chars = 600;
+/// For what `plan` adds beside the query.
+constexpr std::size_t reserved_chars = 400;
+/// For the warning that fewer rows bring.
+constexpr std::size_t warning_chars = 200;
 
 class Execution {
  public:
@@ -104,9 +106,9 @@ class Execution {
     const std::size_t room = *call_.bounds.max_chars;
     const std::vector<Json>& rows = response["rows"].items();
     std::size_t chars = response.dump().size() + query_.dump().size() + reserved_chars;
+    if (chars <= room) return;
     std::size_t count = rows.size();
-    while (count > 0 && chars > room) chars -= rows[--count].dump().size() + 1;
-    if (count == rows.size()) return;
+    while (count > 0 && chars + warning_chars > room) chars -= rows[--count].dump().size() + 1;
     throw Error("result_too_large",
                 fmt::format("Only {} of the {} rows fit in {} characters.", count, rows.size(), room),
                 "Filter, group more coarsely, or lower `max_rows`.")

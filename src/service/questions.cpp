@@ -43,6 +43,11 @@ Json cards_of(const std::vector<Candidate>& candidates) {
   return cards;
 }
 
+Json plan_of(const Candidate& reading) {
+  return Json::object({{"status", "ok"}, {"query", reading.query}})
+      .set_unless_blank("assumptions", reading.assumptions);
+}
+
 /// The status of a question that has no one reading, and what stands in the way.
 Json obstacle_of(const Interpretation& found) {
   const auto obstacle = [](bool can_be_clarified, const std::string& reason) {
@@ -81,8 +86,7 @@ Json plan_for(const Call& call, bool runs) {
   const auto detail = static_cast<Detail>(choice_of(call, "detail", {"query", "best", "full"}));
   const Interpretation found = interpretation_of(call);
   const bool is_clear = found.unknown_words.empty() && found.readings.size() == 1;
-  Json response = is_clear ? Json::object({{"status", "ok"}, {"query", found.readings[0].query}}) : obstacle_of(found);
-  if (is_clear) response.set_unless_blank("assumptions", found.readings[0].assumptions);
+  Json response = is_clear ? plan_of(found.readings[0]) : obstacle_of(found);
   if (!is_clear) response.set_unless_blank("choices", cards_of(found.readings));
   if (detail == Detail::Full) response.set_unless_blank("blocked", cards_of(found.blocked));
   if (is_clear && detail != Detail::Query) {
