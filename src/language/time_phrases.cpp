@@ -214,7 +214,7 @@ class TimeReader {
     const bool is_before = at_ == 0 && (take({"before"}) || take_all({"prior", "to"}));
     const bool is_through = at_ == 0 && (take({"until", "till", "through"}) || take_all({"up", "to"}));
     const bool is_between = at_ == 0 && take({"between"});
-    if (at_ == 0) take({"from", "over"});
+    if (at_ == 0 && !take_all({"over", "the"})) take({"from"});
     const TimePhrase first = one_period();
     const bool guesses = first.guesses_year;
     if (!first.start) return {};

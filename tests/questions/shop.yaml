@@ -118,3 +118,5 @@ questions:
     query: {metrics: [refunds], where_sql: "reason = 'not as described'"}
   - {ask: how many refunds, refuse: true}
   - {ask: share of revenue from the web by region, refuse: true}
+  - ask: brands with units sold over 2000
+    query: {metrics: [units_sold], group_by: [brand], where_sql: "units_sold > 2000"}
