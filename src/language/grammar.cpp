@@ -112,6 +112,9 @@ class Grammar {
 
   void conjunction(const Sense& word) {
     if (word.part == And && is_any({End, And})) misplaced(word);
+    // Values of two fields, as in "for the web and for books", may be meant together or side by side.
+    if (word.part == And && at_ > 1 && senses_[at_ - 2]->part == Value && is(Value, past({Preposition}, 0)))
+      misplaced(word);
     if (request_.metrics.empty()) {
       in_modifier_ = in_modifier_ && word.part == And;
       return;
@@ -159,6 +162,8 @@ class Grammar {
     const bool is_tested = is_comparison(1);
     const bool is_listed = before == And || before == Comma || before == Count;
     if (!request_.metrics.empty() && !is_tested && (!is_listed || has_conditions_since_metric())) misplaced(peek());
+    // "Orders from new customers" does not ask for the metric of that name.
+    if (before == Preposition && !is_tested && !request_.groups.empty()) misplaced(peek());
     request_.qualifies_metric |= before == Value || before == Field || before == Segment;
     const MetricId id = take_metric();
     if (is_tested) compare_metric(id, comparison());

@@ -169,9 +169,12 @@ class TimeReader {
     if (take({"yesterday"})) return periods({}, 1, 1);
     const std::size_t from = at_;
     const bool says_previous = take({"previous", "prior", "preceding"});
-    const bool says_last = says_previous || take({"last", "past"});
+    const bool says_past = take({"past"});
+    const bool says_last = says_previous || says_past || take({"last"});
     const int count = !says_last && take({"a"}) ? 1 : number(1, 1000);
-    if (const std::optional<Period> unit = period(); unit && (says_last || (count && take({"ago"})))) {
+    // "The past year" may end today, or have ended in December.
+    const std::optional<Period> unit = says_past && !count ? std::nullopt : period();
+    if (unit && (says_last || (count && take({"ago"})))) {
       const int back = std::max(count, 1);
       TimePhrase phrase = periods(*unit, back, says_last ? back : 1);
       phrase.back = {back, unit->grain};
@@ -201,7 +204,7 @@ class TimeReader {
     if (first_part) {
       first = latest(*first_part, *last.start, false);
     } else if (const std::optional<PartOfYear> part = yearless_) {
-      last = latest(*part, first.start->plus(1, Grain::Year).plus(-1, Grain::Day), false);
+      last = latest(*part, first.start->plus(1, Grain::Year), false);
       last.guesses_year = false;
     }
     if (!first.start || !last.end) return {};

@@ -120,3 +120,6 @@ questions:
   - {ask: share of revenue from the web by region, refuse: true}
   - ask: brands with units sold over 2000
     query: {metrics: [units_sold], group_by: [brand], where_sql: "units_sold > 2000"}
+  - {ask: orders from new customers, refuse: true}
+  - {ask: revenue for web and for books, refuse: true}
+  - {ask: revenue in the past year, refuse: true}
