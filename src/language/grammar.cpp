@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "language/cursor.h"
 #include "language/request.h"
-#include "model/inspection.h"
 #include "query/filters.h"
 
 namespace steelyard::language {
@@ -18,13 +18,10 @@ std::string literal(const Sense& sense) {
   return text + '\'';
 }
 
-class Grammar {
+class Grammar : Cursor {
  public:
-  Grammar(std::span<const Sense> senses, const Access& access) : access_(access), model_(access.model) {
-    for (const Sense& sense : senses) {
-      if (sense.part != Filler) senses_.push_back(&sense);
-    }
-  }
+  Grammar(std::span<const Sense> senses, const Access& access)
+      : Cursor(senses), access_(access), model_(access.model) {}
 
   Request parse() {
     while (!is(End)) clause();
@@ -32,32 +29,6 @@ class Grammar {
   }
 
  private:
-  const Sense& peek(std::size_t ahead = 0) const {
-    static const Sense end;
-    return at_ + ahead < senses_.size() ? *senses_[at_ + ahead] : end;
-  }
-  bool is(Part part, std::size_t ahead = 0) const { return peek(ahead).part == part; }
-  bool is_any(std::initializer_list<Part> parts, std::size_t ahead = 0) const {
-    return std::ranges::contains(parts, peek(ahead).part);
-  }
-  Part previous() const { return at_ == 0 ? End : senses_[at_ - 1]->part; }
-  const Sense& next() { return *senses_[at_++]; }
-  bool take(Part part) {
-    if (!is(part)) return false;
-    ++at_;
-    return true;
-  }
-  /// How far ahead the first phrase is that is none of `parts`.
-  std::size_t past(std::initializer_list<Part> parts, std::size_t ahead) const {
-    while (is_any(parts, ahead)) ++ahead;
-    return ahead;
-  }
-
-  [[noreturn]] static void misplaced(const Sense& sense) {
-    refuse_unclear(fmt::format("It is not clear what '{}' does in the question.", excerpt(sense.written)));
-  }
-  [[noreturn]] void stuck() const { misplaced(is(End) ? *senses_.back() : peek()); }
-
   void clause() {
     switch (peek().part) {
       case Metric: metric(); break;
@@ -124,23 +95,11 @@ class Grammar {
     if (in_modifier_ ? is(Dataset) && !qualifies_field() : starts_noun) stuck();
   }
 
-  /// "How many sales" is not the sum of their prices.
-  bool is_a_count(const Sense& sense) const {
-    const steelyard::Metric& metric = model_[MetricId{sense.index}];
-    if (metric.fault) return true;
-    const bool is_own_name = key_of(tokenize(sense.written)) == key_of(tokenize(metric.name));
-    bool counts = true;
-    for_each_part(model_, *metric.expr, [&](const sql::Expr& part) {
-      if (part.refers_to(sql::Reference::To::Measure))
-        counts &= is_count(part[0]) || (is_own_name && part[0][0].type == Type::Integer);
-    });
-    return counts;
-  }
-
   /// "How many" takes something that is counted, and not "how many regions".
   void count(const Sense& word) {
     const Sense& counted = peek(past({Value, Not, And, Or, Field}, 0));
-    if (is_any({And, Or}) || (counted.part == Metric ? !is_a_count(counted) : counted.part != Dataset)) misplaced(word);
+    if (is_any({And, Or}) || (counted.part == Metric ? !is_a_count(counted, model_) : counted.part != Dataset))
+      misplaced(word);
     if (is(Field) && model_[FieldId{peek().index}].type != Type::Boolean) misplaced(word);
     in_modifier_ = false;
   }
@@ -163,7 +122,7 @@ class Grammar {
     const bool is_listed = before == And || before == Comma || before == Count;
     if (!request_.metrics.empty() && !is_tested && (!is_listed || has_conditions_since_metric())) misplaced(peek());
     // "Orders from new customers" does not ask for the metric of that name.
-    if (before == Preposition && !is_tested && !request_.groups.empty()) misplaced(peek());
+    if (before == Preposition && in_modifier_ && !is_tested && !request_.groups.empty()) misplaced(peek());
     request_.qualifies_metric |= before == Value || before == Field || before == Segment;
     const MetricId id = take_metric();
     if (is_tested) compare_metric(id, comparison());
@@ -220,21 +179,6 @@ class Grammar {
     return {FieldId{next().index}, role};
   }
 
-  Request::Group identity_of(const Sense& sense) const {
-    const steelyard::Dataset& dataset = model_[DatasetId{sense.index}];
-    const auto is_usable = [&](FieldId id) { return model_[id].is_declared && access_.sees(id); };
-    if (dataset.keys.empty() || !std::ranges::all_of(dataset.keys.front(), is_usable))
-      refuse_unclear(fmt::format("'{}' has no key to group by. Name one of its fields.", dataset.name));
-    Request::Group group;
-    for (const FieldId id : dataset.keys.front()) group.fields.push_back({id});
-    const std::string own_name = key_of(tokenize(dataset.name)) + " name";
-    for (const FieldId id : dataset.fields) {
-      const std::string name = key_of(tokenize(model_[id].name));
-      if (is_usable(id) && (name == "name" || name == own_name)) add_once(group.fields, {id});
-    }
-    return group;
-  }
-
   void set_grain(const Sense& word) {
     if (!request_.grain.empty() && request_.grain != word.text) misplaced(word);
     request_.grain = word.text;
@@ -244,7 +188,7 @@ class Grammar {
     if (is(Grain)) {
       set_grain(next());
     } else if (is(Dataset) && !qualifies_field()) {
-      request_.groups.push_back(identity_of(next()));
+      request_.groups.push_back(identity_of(next(), access_));
     } else {
       request_.groups.push_back({{take_field()}});
     }
@@ -516,8 +460,6 @@ class Grammar {
 
   const Access& access_;
   const Model& model_;
-  std::vector<const Sense*> senses_;
-  std::size_t at_ = 0;
   Request request_;
   /// After a preposition, a dataset says which rows count, and is not itself counted.
   bool in_modifier_ = false;

@@ -246,6 +246,34 @@ class QueryWriter {
 
 }  // namespace
 
+bool is_a_count(const Sense& sense, const Model& model) {
+  const Metric& metric = model[MetricId{sense.index}];
+  if (metric.fault) return true;
+  const bool is_own_name = key_of(tokenize(sense.written)) == key_of(tokenize(metric.name));
+  bool counts = true;
+  for_each_part(model, *metric.expr, [&](const sql::Expr& part) {
+    if (part.refers_to(sql::Reference::To::Measure))
+      counts &= is_count(part[0]) || (is_own_name && part[0][0].type == Type::Integer);
+  });
+  return counts;
+}
+
+Request::Group identity_of(const Sense& sense, const Access& access) {
+  const Model& model = access.model;
+  const Dataset& dataset = model[DatasetId{sense.index}];
+  const auto is_usable = [&](FieldId id) { return model[id].is_declared && access.sees(id); };
+  if (dataset.keys.empty() || !std::ranges::all_of(dataset.keys.front(), is_usable))
+    refuse_unclear(fmt::format("'{}' has no key to group by. Name one of its fields.", dataset.name));
+  Request::Group group;
+  for (const FieldId id : dataset.keys.front()) group.fields.push_back({id});
+  const std::string own_name = key_of(tokenize(dataset.name)) + " name";
+  for (const FieldId id : dataset.fields) {
+    const std::string name = key_of(tokenize(model[id].name));
+    if (is_usable(id) && (name == "name" || name == own_name)) add_once(group.fields, {id});
+  }
+  return group;
+}
+
 Json query_for(Request& request, const Access& access) {
   return QueryWriter(request, access).write();
 }

@@ -54,6 +54,11 @@ Request parse_request(std::span<const Sense> senses, const Access& access);
 /// The query, or the same refusal. Adds to the request's assumptions.
 Json query_for(Request& request, const Access& access);
 
+/// Whether "how many" can ask for this metric: "how many sales" is not the sum of their prices.
+bool is_a_count(const Sense& sense, const Model& model);
+/// The key and the name of a dataset. Refuses one with no key to group by.
+Request::Group identity_of(const Sense& sense, const Access& access);
+
 [[noreturn]] void refuse_unclear(std::string message);
 
 }  // namespace steelyard::language
