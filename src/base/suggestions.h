@@ -40,8 +40,6 @@ class Suggestions {
     int cost;
   };
 
-  std::vector<Match> ranked() const;
-
   std::string_view written_;
   std::u32string letters_;
   std::vector<std::u32string> words_;

@@ -135,8 +135,9 @@ int mcp_doctor(const CommandLine& line) {
     checks.push(std::move(check));
     if (!is_healthy) break;
   }
-  if (line.format == Format::Json)
+  if (line.format == Format::Json) {
     fmt::println("{}", Json::object({{"healthy", is_healthy}, {"checks", checks}}).dump());
+  }
   return is_healthy ? 0 : 1;
 }
 

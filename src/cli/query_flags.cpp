@@ -41,8 +41,9 @@ Json params_in(const std::vector<std::string>& assignments) {
   Json params;
   for (const std::string& assignment : assignments) {
     const std::size_t equals = assignment.find('=');
-    if (equals == std::string::npos)
+    if (equals == std::string::npos) {
       throw Error("invalid_usage", fmt::format("--param takes NAME=VALUE, not '{}'.", assignment));
+    }
     const std::string value = assignment.substr(equals + 1);
     try {
       params.set(assignment.substr(0, equals), parse_json(value));

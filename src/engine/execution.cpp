@@ -21,8 +21,9 @@ class Observer : public RowSink {
   // A warehouse may fold or shorten the names.
   void begin(std::span<const Column> columns) override {
     std::vector<Column> named;
-    for (const std::string_view name : plan_.columns())
+    for (const std::string_view name : plan_.columns()) {
       named.push_back({std::string(name), columns[named.size()].type});
+    }
     sink_.begin(named);
   }
 

@@ -13,8 +13,9 @@ std::optional<Memory::Finding> Memory::recall(const Question& question) const {
   const std::scoped_lock lock(mutex_);
   const auto found = entries_.find(question.text);
   if (found == entries_.end() || found->second.data_version != question.data_version) return std::nullopt;
-  if (!question.data_version && std::chrono::steady_clock::now() - found->second.learnt > blind_trust)
+  if (!question.data_version && std::chrono::steady_clock::now() - found->second.learnt > blind_trust) {
     return std::nullopt;
+  }
   return found->second.finding;
 }
 

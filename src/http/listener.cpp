@@ -207,8 +207,9 @@ class Connection final : public EventStream, public std::enable_shared_from_this
     enter(State::Responding, loop_.shared.options.request_timeout);
     keeps_alive_ &= !loop_.is_stopping;
     std::string text = head_of(response);
-    if (response.status != 204)
+    if (response.status != 204) {
       fmt::format_to(std::back_inserter(text), "Content-Length: {}\r\n", response.body.size());
+    }
     write(std::move(text.append("\r\n").append(wants_body_ ? std::string_view(response.body) : "")));
   }
 

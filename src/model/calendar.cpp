@@ -17,8 +17,9 @@ constexpr std::array<std::string_view, 12> months = {"january",   "february", "m
 
 int position_of(const Json& value, std::string_view key, std::span<const std::string_view> names) {
   const auto found = std::ranges::find(names, to_lower(trim(value.text())));
-  if (found == names.end())
+  if (found == names.end()) {
     refuse_kind(value, fmt::format("`{}`", key), fmt::format("a name from {} to {}", names.front(), names.back()));
+  }
   return static_cast<int>(found - names.begin());
 }
 
@@ -47,8 +48,9 @@ void define_calendar(Draft& draft) {
     for (const auto& [key, value, line] : part.settings.members()) {
       draft.guard(draft.model, [&] {
         if (key != "timezone" && key != "week_start" && key != "fiscal_year_start" && key != "calendar") return;
-        if (seen.find(key) && seen[key] != value)
+        if (seen.find(key) && seen[key] != value) {
           refuse_kind(value, fmt::format("`{}`", key), "the same in every file");
+        }
         seen.set(key, value);
         if (key == "timezone") calendar.zone = zone_of(value);
         if (key == "week_start") calendar.first_day = position_of(value, key, days);

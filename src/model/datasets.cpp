@@ -162,10 +162,12 @@ void define_datasets(Draft& draft) {
     add_key((*node)["primary_key"], "primary_key");
     for (const Json& names : one_or_many((*node)["unique_keys"])) add_key(names, "unique_keys");
     draft.guard(dataset, [&] { read_time_field(draft, dataset, settings["time_dimension"]); });
-    for (const Json& filter : one_or_many(settings["filters"]))
+    for (const Json& filter : one_or_many(settings["filters"])) {
       draft.guard(dataset, [&] { read_filter(draft, id, filter); });
-    for (const Json& policy : one_or_many(settings["policies"]))
+    }
+    for (const Json& policy : one_or_many(settings["policies"])) {
       draft.guard(dataset, [&] { read_policy(draft, id, policy); });
+    }
   }
 }
 
@@ -175,8 +177,9 @@ void define_relationships(Draft& draft) {
     const auto& [node, settings] = draft.relationships[std::to_underlying(id)];
     if (!node) continue;
     draft.guard(relationship, [&] {
-      if (const Json* valid = settings.find("valid"))
+      if (const Json* valid = settings.find("valid")) {
         relationship.validity = read_validity(draft, relationship, *valid);
+      }
     });
     draft.guard(relationship, [&] { read_join_columns(draft, relationship, *node); });
     draft.guard(relationship, [&] {

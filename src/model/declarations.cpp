@@ -114,8 +114,9 @@ class Declarer {
     draft_.guard(relationship, [&] {
       constexpr auto kinds = std::to_array<std::pair<std::string_view, bool>>(
           {{"many_to_one", false}, {"one_to_one", false}, {"many_to_many", true}});
-      if (const Json* kind = settings.find("cardinality"))
+      if (const Json* kind = settings.find("cardinality")) {
         relationship.is_many_to_many = choice(*kind, "cardinality", kinds);
+      }
     });
 
     const std::optional<DatasetId> from = end_of(relationship, node, "from");
@@ -141,8 +142,9 @@ class Declarer {
       try {
         end = dataset_named(model_, name, node[key].line());
       } catch (const Error& error) {
-        if (const auto* meant = std::get_if<Respelling>(&error.mend))
+        if (const auto* meant = std::get_if<Respelling>(&error.mend)) {
           end = dataset_named(model_, meant->replacement, 0);
+        }
         throw;
       }
     });
@@ -210,8 +212,9 @@ class Declarer {
     check_keys(caveat, "note start end", "invalid_extension");
     const auto bound = [&](std::string_view key) {
       const std::optional<Moment> moment = Moment::parse(caveat[key].text());
-      if (!moment && !caveat[key].is_null())
+      if (!moment && !caveat[key].is_null()) {
         refuse_kind(caveat[key], fmt::format("`{}`", key), "a date such as 2024-01-31");
+      }
       return moment;
     };
     return {draft_.text(caveat.is_object() ? required(caveat, "note") : caveat, "note"), bound("start"), bound("end")};

@@ -114,9 +114,10 @@ const Expr* read_conversion(MetricScope& scope, Metric& metric, const Expr* base
   inherit(metric, model, *base);
   const std::vector<MeasureTime> times = times_of(model, *base, metric.time_field);
   const std::optional<FieldId> time = times.size() == 1 ? times.front().field : std::nullopt;
-  if (!time)
+  if (!time) {
     throw Error("no_primary_time_dimension", "A conversion starts from one dataset's rows, with one time field.",
                 "Give it `time_dimension`.");
+  }
 
   sql::ExprList arguments = {scope.metric_named(required(conversion, "to"), "to"), scope.draft.reference({*time})};
   arguments.append_range(entity_of(scope, required(conversion, "entity")));

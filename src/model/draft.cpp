@@ -138,8 +138,9 @@ sql::ExprList Draft::key_references(DatasetId dataset) {
 
 const sql::Expr* Draft::parameter(const Element& owner, std::string_view name) {
   for (const std::uint32_t index : owner.parameters) {
-    if (same_name(model.parameter_rules[index].name, name))
+    if (same_name(model.parameter_rules[index].name, name)) {
       return build.parameter(model.parameter_rules[index].name, index);
+    }
   }
   throw Error("unknown_parameter", fmt::format("It declares no parameter named '{}'.", excerpt(name)),
               "List it under `params`.");

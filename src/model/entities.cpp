@@ -23,8 +23,9 @@ void define_level_field(Draft& draft, Field& field, const Json& lod) {
   const auto* fixed = level->refers_to(To::Derivation)
                           ? std::get_if<Coarser>(&draft.model.derivations[level->reference.index].kind)
                           : nullptr;
-  if (!fixed || fixed->level != Coarser::Level::Fixed)
+  if (!fixed || fixed->level != Coarser::Level::Fixed) {
     refuse_kind(lod["expr"], "A field's `lod`", "one call of fixed(metric, field...)");
+  }
   for (const Expr* key : level->arguments.subspan(1)) scope.require_reach(field.dataset, *key);
 
   field.definition = parsed.text;
@@ -36,8 +37,9 @@ void define_level_field(Draft& draft, Field& field, const Json& lod) {
 /// Such fields are defined after the metrics, which may use them, so their cycles are found last.
 bool reads(const Model& model, const Expr& expr, const Field& field, std::unordered_set<const Expr*>& seen) {
   return seen.insert(&expr).second && sql::any_of(expr, [&](const Expr& part) {
-           if (part.refers_to(To::Metric))
+           if (part.refers_to(To::Metric)) {
              return reads(model, *model[MetricId{part.reference.index}].expr, field, seen);
+           }
            if (!part.refers_to(To::Field)) return false;
            const Field& other = model[FieldId{part.reference.index}];
            return &other == &field || (!other.is_local && reads(model, *other.expr, field, seen));

@@ -25,8 +25,9 @@ bool is_count(const sql::Expr& aggregate);
 /// Visits `value` and all in it, through the metrics that it names, but not inside its measures.
 void for_each_part(const Model& model, const sql::Expr& value, auto&& visit) {
   visit(value);
-  if (value.refers_to(sql::Reference::To::Metric))
+  if (value.refers_to(sql::Reference::To::Metric)) {
     for_each_part(model, *model[MetricId{value.reference.index}].expr, visit);
+  }
   if (value.refers_to(sql::Reference::To::Measure)) return;
   for (const sql::Expr* below : value.arguments) for_each_part(model, *below, visit);
 }

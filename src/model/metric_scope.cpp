@@ -147,8 +147,9 @@ const Expr* MetricScope::level(const Syntax& call, const Syntax* aggregate, cons
   }
   sql::ExprList arguments = {sql::bind(*call.arguments[0], *this, draft.build, parsed_.vendor, place.depth)};
   for (const Syntax* name : call.arguments.subspan(1)) {
-    if (name->kind != Syntax::Kind::Name)
+    if (name->kind != Syntax::Kind::Name) {
       sql::refuse_expression(fmt::format("`{}` is not a field.", excerpt(name->written)));
+    }
     arguments.push_back(draft.reference(field(*name)));
   }
   const bool is_fixed = same_name(call.text, "fixed");
@@ -187,8 +188,9 @@ DatasetId MetricScope::choose_home(const Expr& call, const std::vector<FieldUse>
     if (!use.role) add_once(read, model_[use.field].dataset);
   }
   // A field in a role is met once for each row that points to it, which only some aggregates don't mind.
-  if (const auto role = uses.front().role; role && read.empty() && ignores_duplicates(call))
+  if (const auto role = uses.front().role; role && read.empty() && ignores_duplicates(call)) {
     read.push_back(model_[*role].from);
+  }
   if (read.size() == 1) return read.front();
 
   std::vector<DatasetId> homes;

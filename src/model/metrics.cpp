@@ -33,8 +33,9 @@ class MetricDefiner {
     // Such a metric's expression is only an approximation, so its faults don't matter.
     if (metric_.fault && metric_.fault->code == "unsupported_metric") return;
     draft_.guard(metric_, [&] {
-      if (const Json& name = settings_["dataset"]; !name.is_null())
+      if (const Json& name = settings_["dataset"]; !name.is_null()) {
         scope_.dataset = dataset_named(model_, name.text(), name.line());
+      }
     });
     draft_.guard(metric_, [&] { metric_.fill = draft_.number(settings_["fill_nulls_with"], "fill_nulls_with"); });
     draft_.guard(metric_, [&] {
@@ -73,9 +74,10 @@ class MetricDefiner {
     if (has("window")) value = read_window(scope_, metric_, value, settings_["window"]);
     if (has("share")) value = read_share(scope_, metric_, value, settings_["share"]);
     for (const std::string_view key : deriving_keys) {
-      if (has(key))
+      if (has(key)) {
         metric_.definition =
             draft_.build.keep(fmt::format("{}; {}: {}", metric_.definition, key, settings_[key].dump()));
+      }
     }
     // In a window, the fill stands for the base's empty periods. A period that is not loaded stays NULL.
     if (has_span || has("window")) metric_.fill = nullptr;

@@ -102,8 +102,9 @@ class WindowReader {
     } else {
       refuse_kind(distance, "`offset`", "a length of time, such as 1 month");
     }
-    if (const Json* calculation = window.find("calculation"))
+    if (const Json* calculation = window.find("calculation")) {
       offset.calculation = choice(*calculation, "calculation", calculations);
+    }
     return scope_.derive({offset, empty_value_}, arguments_);
   }
 
@@ -174,8 +175,9 @@ class WindowReader {
   void warn_of_summed_distinct(const Window& window, const Json& form) {
     const Expr& base = definition_of(draft_.model, *arguments_[0]);
     if (window.function != "SUM" || !base.refers_to(sql::Reference::To::Measure) || !base[0].is("COUNT") ||
-        !base[0].distinct)
+        !base[0].distinct) {
       return;
+    }
     draft_.warn(metric_, Error("distinct_count_summed",
                                "It adds up distinct counts, so it counts a value once in each period that has it.",
                                "To count each once, use `trailing` or `to_date` in the STEELYARD extension, which "

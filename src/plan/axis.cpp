@@ -60,8 +60,9 @@ std::optional<std::size_t> find_axis(const Planner& planner, const Expr& base, c
 
 void refuse_missing_axis(const Planner& planner, const Origin& origin) {
   std::vector<std::string> candidates;
-  for (const std::string_view grain : {"month", "week", "day", "quarter", "year"})
+  for (const std::string_view grain : {"month", "week", "day", "quarter", "year"}) {
     candidates.push_back(fmt::format("{}:{}", metric_time, grain));
+  }
   throw Error("time_axis_not_grouped",
               fmt::format("'{}' is computed for each period of its own time field.", origin.metric),
               only_bucket(planner.query) ? "Group by metric_time at a grain, and not by another time field."

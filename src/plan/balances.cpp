@@ -41,9 +41,10 @@ void refuse_other_calendars(Scan& scan, const PlacedField& time, sql::Exprs acco
 }  // namespace
 
 const Expr* plan_derivation(Planner& planner, const Balance& balance, const Expr& reference, const Origin& origin) {
-  if (origin.span)
+  if (origin.span) {
     throw Error("unsupported_metric",
                 fmt::format("'{}' takes a balance over a span, which has no meaning here.", origin.metric));
+  }
   planner.context.notes.assume(fmt::format("'{}' counts only the {} rows {}in each period and range.", origin.metric,
                                            balance.is_closing ? "last" : "first",
                                            reference.arguments.size() > 1 ? "of each account " : ""));

@@ -37,8 +37,9 @@ struct Distance {
 Distance distance_of(const Offset& offset, const Axis& axis, const Origin& origin, const Context& context) {
   const Duration length{context.value_of(offset.count, 1), offset.unit};
   const int sign = offset.is_forward ? 1 : -1;
-  if (const std::optional<std::int64_t> periods = length.in_whole(axis.period.grain))
+  if (const std::optional<std::int64_t> periods = length.in_whole(axis.period.grain)) {
     return {sign * *periods, axis.period.grain, false};
+  }
   if (axis.period.grain > Grain::Day || length.unit < Grain::Month) {
     refuse_grain(origin, axis,
                  fmt::format("its offset, {} {}, is not a whole number of them", length.count, name_of(length.unit)));
@@ -78,8 +79,9 @@ const Expr* plan_derivation(Planner& planner, const Offset& offset, const Expr& 
     std::optional<Moment> start = axis.start;
     std::optional<Moment> end = axis.end;
     if (start && !offset.is_forward) start = start->plus(distance.count, distance.unit);
-    if (end && offset.is_forward)
+    if (end && offset.is_forward) {
       end = axis.period.last_before(*end).plus(distance.count, distance.unit).plus(1, axis.period.grain);
+    }
     const Stored past = history(planner, reference.arguments.first(1), origin, axis, start, end);
 
     Relation present = past.read();

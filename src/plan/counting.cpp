@@ -16,8 +16,9 @@ NodeId read_beyond_fan_out(sql::Exprs exprs, const JoinTree& joins) {
   NodeId found = 0;
   for (const Expr* expr : exprs) {
     sql::for_each(*expr, [&](const Expr& part) {
-      if (part.kind == Expr::Kind::Column && joins.nodes()[joins.node_of(part)].fan_out != 0)
+      if (part.kind == Expr::Kind::Column && joins.nodes()[joins.node_of(part)].fan_out != 0) {
         found = joins.node_of(part);
+      }
     });
   }
   return found;
@@ -29,8 +30,9 @@ void claim_keys(const Scan& scan, const Context& context) {
     if (!node.relationship) continue;
     const Relationship& joined = *node.relationship;
     context.notes.claim({joined.to, &joined.to_columns, joined.validity ? &*joined.validity : nullptr});
-    if (node.step && !node.step->is_up && joined.is_one_to_one)
+    if (node.step && !node.step->is_up && joined.is_one_to_one) {
       context.notes.claim({joined.from, &joined.from_columns});
+    }
     if (node.fan_out != 0 && !home.keys.empty()) context.notes.claim({scan.home(), &home.keys.front()});
   }
 }

@@ -95,8 +95,9 @@ const Expr* converted(JoinTree& joins, JoinTree::NodeId node, const Conversion& 
   Relation pairs = starts.read();
   pairs.select.distinct = true;
   sql::Join& match = pairs.select.joins.emplace_back(sql::Join::Kind::Inner, sql::Table{goals.cte});
-  for (std::size_t i = 1; i < fields.size(); ++i)
+  for (std::size_t i = 1; i < fields.size(); ++i) {
     match.on.push_back(build.call("=", {starts.groups[i], goals.groups[i]}));
+  }
   pairs.select.where = {
       build.call(">", {goals.values[0], build.number("0")}), build.call(">=", {goals.groups[0], starts.groups[0]}),
       build.call("<", {goals.groups[0], shift(starts.groups[0], kind.within.count, kind.within.unit, build)})};
@@ -108,8 +109,9 @@ const Expr* converted(JoinTree& joins, JoinTree::NodeId node, const Conversion& 
                                  kind.within.count, name_of(kind.within.unit), followed.cte)});
 
   sql::ExprList on;
-  for (std::size_t i = 0; i < fields.size(); ++i)
+  for (std::size_t i = 0; i < fields.size(); ++i) {
     on.push_back(build.call("=", {joins.expand(node, fields[i]), followed.groups[i]}));
+  }
   joins.attach(node, followed.cte, std::move(on));
   return build.call("IS NOT NULL", {followed.groups[0]});
 }

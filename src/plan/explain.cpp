@@ -51,14 +51,16 @@ class Explainer {
     }
     if (plan.fill) say(fmt::format("Add the missing periods of {}.", plan.group_names[plan.fill->column]));
     for (const sql::Output& metric : plan.metrics) say(fmt::format("{} = {}.", metric.name, text(plan, metric.value)));
-    if (!plan.result_filters.empty())
+    if (!plan.result_filters.empty()) {
       say(fmt::format("Keep the results where {}.", text(plan, build_.all(plan.result_filters))));
+    }
 
     const Texts columns = plan.columns();
     std::vector<std::string> keys;
     keys.reserve(plan.order.size());
-    for (const auto& [column, descending] : plan.order)
+    for (const auto& [column, descending] : plan.order) {
       keys.push_back(fmt::format("{}{}", columns[column], descending ? " descending" : ""));
+    }
     if (!keys.empty()) say(fmt::format("Order by {}, with NULLs last.", join(keys, ", ")));
     if (plan.limit) say(fmt::format("Keep the first {} rows.", *plan.limit));
   }
@@ -92,8 +94,9 @@ class Explainer {
   void add_path(const Scan& scan, JoinTree::NodeId end) {
     const std::vector<JoinTree::Node>& nodes = scan.joins.nodes();
     Path path;
-    for (JoinTree::NodeId id = end; id != 0; id = nodes[id].parent)
+    for (JoinTree::NodeId id = end; id != 0; id = nodes[id].parent) {
       path.insert(path.begin(), nodes[id].step.value_or(Step()));
+    }
 
     std::vector<Path> others = candidate_paths(model_, {scan.home(), nodes[end].dataset});
     std::erase_if(others, [&](const Path& other) { return other.empty() || other == path; });

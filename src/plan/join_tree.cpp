@@ -53,8 +53,9 @@ JoinTree::NodeId JoinTree::join(NodeId parent, Step step) {
 }
 
 JoinTree::NodeId JoinTree::add(Node node) {
-  if (nodes_.size() > max_joins)
+  if (nodes_.size() > max_joins) {
     throw Error("invalid_query", fmt::format("The query needs more than {} joins.", max_joins));
+  }
   node.fan_out = nodes_[node.parent].fan_out;
   nodes_.push_back(std::move(node));
   return nodes_.size() - 1;

@@ -81,8 +81,9 @@ const Expr* plan_derivation(Planner& planner, const Coarser& coarser, const Expr
 
   const Stored totals = answer(question, name_for(origin, "overall", build), planner.context);
   sql::ExprList on;
-  for (std::size_t i = 0; i < kept.size(); ++i)
+  for (std::size_t i = 0; i < kept.size(); ++i) {
     on.push_back(build.call("IS NOT DISTINCT FROM", {planner.group(kept[i]), totals.groups[i]}));
+  }
   planner.add_lookup(totals.cte, std::move(on));
   // A lookup adds no rows. A share has the base itself beside it, which does.
   if (coarser.level != Coarser::Level::Within) planner.row_counts(base, origin);

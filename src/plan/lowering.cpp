@@ -19,8 +19,9 @@ class Lowering {
   Relation lower() {
     Relation relation = merged_inputs();
     if (plan_.fill) relation = filled(std::move(relation), *plan_.fill, names(), context_);
-    if (plan_.fill || (plan_.scans.size() + plan_.stages.size() > 1 && !plan_.group_names.empty()))
+    if (plan_.fill || (plan_.scans.size() + plan_.stages.size() > 1 && !plan_.group_names.empty())) {
       count_missing_as_zero(relation);
+    }
 
     const bool has_window = std::ranges::any_of(plan_.metrics, &Expr::has_window, &sql::Output::value);
     const bool filters_by_group = std::ranges::any_of(plan_.result_filters, [](const Expr* filter) {
@@ -84,8 +85,9 @@ class Lowering {
 
   void count_missing_as_zero(Relation& relation) {
     for (std::size_t i = 0; i < plan_.slots.size(); ++i) {
-      if (plan_.slots[i].is_count)
+      if (plan_.slots[i].is_count) {
         relation.values[i] = build_.call("COALESCE", {relation.values[i], build_.number("0")});
+      }
     }
   }
 

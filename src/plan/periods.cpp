@@ -63,9 +63,10 @@ Relation every_series_in(const Stored& periods, const Stored& rows, const Axis& 
 sql::ExprList is_shown(const Expr* period, const Axis& axis, sql::Builder& build) {
   sql::ExprList conditions;
   if (axis.start) conditions.push_back(build.call(">=", {period, start_literal(*axis.start, axis.period, build)}));
-  if (axis.end)
+  if (axis.end) {
     conditions.push_back(
         build.call("<=", {period, start_literal(axis.period.last_before(*axis.end), axis.period, build)}));
+  }
   return conditions;
 }
 

@@ -93,14 +93,16 @@ const Expr* Planner::value_of(const Expr* expr, Origin origin) {
   }
   if (expr->refers_to(To::Measure)) return measure(*expr, origin);
   if (expr->refers_to(To::Derivation)) return derived(*expr, origin);
-  if (!expr->is("OVER"))
+  if (!expr->is("OVER")) {
     return build.rewrite_arguments(*expr, [&](const Expr* part) { return value_of(part, origin); });
+  }
 
   return build.rewrite(expr, [&](const Expr& part) -> const Expr* {
     if (part.kind != Expr::Kind::Reference) return nullptr;
     const Expr* value = part.refers_to(To::Field) ? grouped_field(part, *expr, origin) : value_of(&part, origin);
-    if (value->has_window)
+    if (value->has_window) {
       throw Error("unsupported_metric", fmt::format("'{}' has a window function inside another.", origin.metric));
+    }
     return value;
   });
 }
@@ -111,8 +113,9 @@ const Expr* Planner::derived(const Expr& reference, const Origin& origin) {
     throw Error("unsupported_metric", fmt::format("The base of '{}' must be made of plain aggregates.", origin.metric));
   }
   const auto* offset = std::get_if<Offset>(&kind);
-  if (is_total_ && (offset || std::holds_alternative<Window>(kind) || std::holds_alternative<Span>(kind)))
+  if (is_total_ && (offset || std::holds_alternative<Window>(kind) || std::holds_alternative<Span>(kind))) {
     return build.null();
+  }
   return std::visit([&](const auto& one) { return plan_derivation(*this, one, reference, origin); }, kind);
 }
 
@@ -146,8 +149,9 @@ bool Planner::brings_inner_join(const Expr& measure) const {
 
 std::size_t Planner::scan_for(DatasetId home, const Origin& origin, bool is_exclusive) {
   std::optional<FieldId> time_field;
-  if (origin.balance || origin.span || origin.follows_query_paths)
+  if (origin.balance || origin.span || origin.follows_query_paths) {
     time_field = origin.time_field ? origin.time_field : model[home].time_field;
+  }
   if (uses_metric_time(query)) {
     time_field = time_field_of(home, origin.time_field, context);
     add_once(context.notes.time_fields, *time_field);
@@ -184,8 +188,9 @@ std::optional<std::size_t> Planner::column_of(const Expr& source, const Expr& ba
   };
   std::optional<std::size_t> finest;
   for (std::size_t i = 0; i < query.groups.size(); ++i) {
-    if (is_same_time(*query.groups[i].source, source, times) && (!finest || fineness(i) < fineness(*finest)))
+    if (is_same_time(*query.groups[i].source, source, times) && (!finest || fineness(i) < fineness(*finest))) {
       finest = i;
+    }
   }
   return finest;
 }

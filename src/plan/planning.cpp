@@ -67,8 +67,9 @@ sql::Select Planning::with_totals(Relation rows) {
       parts.back().values.push_back(build.number("1"));
     }
   }
-  if (plan_.limit || !question.result_filters.empty())
+  if (plan_.limit || !question.result_filters.empty()) {
     notes_.assume("The total is over all groups, those that are not shown too.");
+  }
 
   columns_.push_back(total_column);
   names.values.push_back(total_column);
@@ -80,8 +81,9 @@ sql::Select Planning::with_totals(Relation rows) {
 
 void Planning::check_parameters() const {
   for (const Json::Member& given : context_.question.params->members()) {
-    if (std::ranges::any_of(notes_.parameters, [&](std::string_view used) { return same_name(used, given.key); }))
+    if (std::ranges::any_of(notes_.parameters, [&](std::string_view used) { return same_name(used, given.key); })) {
       continue;
+    }
     throw Suggestions(given.key, notes_.parameters)
         .attach_to(
             {"invalid_query", fmt::format("Nothing in the query has a parameter named '{}'.", excerpt(given.key))});

@@ -29,8 +29,9 @@ class Reach {
       for (const RelationshipId role : model_[dataset].down) try_to_reach(dataset, role);
     }
     for (const RelationshipId id : ids<RelationshipId>(model_.relationships.size())) {
-      if (!model_[id].fault && !model_[id].is_many_to_many && model_[id].from == model_[id].to)
+      if (!model_[id].fault && !model_[id].is_many_to_many && model_[id].from == model_[id].to) {
         try_to_reach(model_[id].to, id);
+      }
     }
     std::ranges::stable_sort(reached_, {}, &Reached::steps);
     return std::move(reached_);
@@ -78,8 +79,9 @@ std::vector<FieldUse> groupable_fields(const Access& access, MetricId metric) {
         return other == home ||
                std::ranges::any_of(model[field].twins, [&](FieldId twin) { return model[twin].dataset == other; });
       };
-      if (!model[field].twins.empty() && access.sees(field) && std::ranges::all_of(model[metric].homes, has_twin_in))
+      if (!model[field].twins.empty() && access.sees(field) && std::ranges::all_of(model[metric].homes, has_twin_in)) {
         add_once(uses, {field});
+      }
     }
   }
   return uses;

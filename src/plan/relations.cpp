@@ -25,8 +25,9 @@ ColumnNames distinct_names(const Texts& groups, Texts values, sql::Builder& buil
 sql::Select to_select(Relation relation, const ColumnNames& names) {
   sql::Select& select = relation.select;
   select.columns.reserve(relation.groups.size() + relation.values.size());
-  for (std::size_t i = 0; i < relation.groups.size(); ++i)
+  for (std::size_t i = 0; i < relation.groups.size(); ++i) {
     select.columns.push_back({relation.groups[i], names.groups[i]});
+  }
   for (std::size_t i = 0; i < relation.values.size(); ++i) {
     if (relation.values[i]) select.columns.push_back({relation.values[i], names.values[i]});
   }

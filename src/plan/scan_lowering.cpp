@@ -71,12 +71,14 @@ class ScanLowering {
     const JoinTree::Node& node = joins_.nodes()[root];
     Projection reduced{joined_rows(root), node.alias};
     for (std::size_t i = 0; i < scan_.groups.size(); ++i) {
-      if (fan_out_of(*scan_.groups[i], joins_) == root)
+      if (fan_out_of(*scan_.groups[i], joins_) == root) {
         relation_.groups[i] = add(reduced, scan_.groups[i], plan_.group_names[i]);
+      }
     }
     sql::ExprList keys;
-    for (const Expr* key : node.far)
+    for (const Expr* key : node.far) {
       keys.push_back(add(reduced, key, key->kind == Expr::Kind::Column ? key->text : "join_key"));
+    }
 
     bool needs_match =
         std::ranges::any_of(scan_.filters, [&](const Expr* filter) { return fan_out_of(*filter, joins_) == root; });
@@ -89,8 +91,9 @@ class ScanLowering {
   /// Aggregates the distinct combinations of a home row, a group and that row's inputs.
   void deduplicate(const Expr* row_number) {
     Projection once{std::move(relation_.select), joins_.nodes().front().alias};
-    for (std::size_t i = 0; i < scan_.groups.size(); ++i)
+    for (std::size_t i = 0; i < scan_.groups.size(); ++i) {
       relation_.groups[i] = add(once, scan_.groups[i], plan_.group_names[i]);
+    }
     add(once, row_number, row_number->text);
     for (const Expr*& measure : relation_.values) {
       if (!measure || (*measure)[0].kind == Expr::Kind::Keyword) continue;

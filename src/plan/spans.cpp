@@ -23,8 +23,9 @@ class Spanner {
     const Moment tomorrow = context.question.now.floor(tick()).plus(1, tick());
     const Moment cut = axis.end ? std::min(*axis.end, tomorrow) : tomorrow;
     for (const Moment end : {cut, axis.end.value_or(cut)}) {
-      if (!axis.period.starts_at(end) && (cuts_.empty() || axis.period.floor(end) != axis.period.floor(cuts_[0])))
+      if (!axis.period.starts_at(end) && (cuts_.empty() || axis.period.floor(end) != axis.period.floor(cuts_[0]))) {
         cuts_.push_back(end);
+      }
     }
   }
 
@@ -93,8 +94,9 @@ const Expr* plan_derivation(Planner& planner, const Span& span, const Expr& refe
   if (span.to_date && span.to_date->grain < axis.period.grain) {
     refuse_grain(origin, axis, fmt::format("it starts again each {}", span.to_date->name()));
   }
-  if (spanner.most_periods() > max_periods_in_span)
+  if (spanner.most_periods() > max_periods_in_span) {
     refuse_grain(origin, axis, fmt::format("it would span over {} of them", max_periods_in_span));
+  }
 
   Origin inner = origin;
   inner.span = &span;

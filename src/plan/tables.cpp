@@ -40,8 +40,9 @@ Tables::Rows Tables::rows_of(JoinTree& joins, JoinTree::NodeId node) {
 
   Rows rows{table_of(dataset, alias, cte)};
   if (cte.empty()) {
-    for (const sql::Expr* filter : context_.model[dataset].filters)
+    for (const sql::Expr* filter : context_.model[dataset].filters) {
       rows.conditions.push_back(joins.expand(node, filter));
+    }
   }
   for (const sql::Output& column : joins.nodes()[node].computed) {
     sql::Select wider = select_from(std::move(rows));
@@ -105,8 +106,9 @@ std::optional<sql::Join> Tables::join_to_visible(JoinTree& own, RelationshipId r
     // Each row matches one version at most, which is checked.
     context_.notes.claim({up.to, &up.to_columns, &*up.validity});
     sql::Join join{sql::Join::Kind::Inner, table_of(up.to, parent.alias, cte), parent.conditions};
-    for (std::size_t i = 0; i < parent.far.size(); ++i)
+    for (std::size_t i = 0; i < parent.far.size(); ++i) {
       join.on.push_back(build.call("=", {parent.near[i], parent.far[i]}));
+    }
     return join;
   }
   sql::Select keys = select_from({table_of(up.to, parent.alias, cte)});

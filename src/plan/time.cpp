@@ -210,8 +210,9 @@ void note_time(const Context& context) {
   }
   context.notes.assumptions.insert_range(context.notes.assumptions.begin(), chosen);
   for (std::size_t column = 0; column < query.groups.size(); ++column) {
-    if (const std::optional<Period> period = query.groups[column].period)
+    if (const std::optional<Period> period = query.groups[column].period) {
       note_partial_periods(column, *period, context);
+    }
   }
 }
 

@@ -76,8 +76,9 @@ class WindowPlanner {
     if (window_.is_by_time) membership.push_back(build_.call("IS NOT NULL", {groups[axis.value_or(0)]}));
 
     ExprList partition = partition_by(groups, axis, partition_columns(axis));
-    if (!membership.empty())
+    if (!membership.empty()) {
       partition.push_back(build_.when(build_.all(membership), build_.number("1"), build_.number("0")));
+    }
     const ExprList order = result_order(window_.is_by_time ? groups[axis.value_or(0)] : values[0], groups);
     const Expr* value = apply(values, clauses(partition, order, result_frame()));
     return membership.empty() ? value : build_.when(build_.all(membership), value);
@@ -115,8 +116,9 @@ class WindowPlanner {
     const Expr* first = loaded.first;
     const Expr* last = loaded.last;
     if (read.start) first = build_.call("GREATEST", {first, start_literal(*read.start, read.period, build_)});
-    if (read.end)
+    if (read.end) {
       last = build_.call("LEAST", {last, start_literal(read.period.last_before(*read.end), read.period, build_)});
+    }
     return every_period(loaded.cte, first, last, read.period, name_for(origin_, "periods", build_), planner_.context);
   }
 
@@ -195,8 +197,9 @@ class WindowPlanner {
       position = build_.call("DATEDIFF", {build_.keyword(name_of(axis.period.grain)),
                                           start_literal(axis.period.floor({}), axis.period, build_), position});
     }
-    if (has_peers && window_.needs_full_frame)
+    if (has_peers && window_.needs_full_frame) {
       refuse_grain(origin_, axis, "it needs a full window, across several series");
+    }
     return clauses(partition_by(groups, axis.column, columns), {ordered(position)},
                    frame_text(has_peers ? "RANGE" : "ROWS"));
   }

@@ -21,8 +21,9 @@ std::optional<Period> read_period(const Json& value, std::string_view key) {
 
 std::optional<Query::Timestamp> read_timestamp(const Json& value, std::string_view key) {
   if (text_argument(value, key).empty()) return std::nullopt;
-  if (const std::optional<Moment> moment = Moment::parse(value.text()))
+  if (const std::optional<Moment> moment = Moment::parse(value.text())) {
     return {{*moment, has_utc_offset(value.text())}};
+  }
   refuse_argument(value, key, "a date such as 2024-01-31, or a time such as 2024-01-31T13:00:00");
 }
 
@@ -81,14 +82,16 @@ Query::Time::Last read_last(const Json& last) {
     unit = trim({stop, text.end()});
   }
   const Period period = period_named(unit);
-  if (!Duration{count, period.grain}.is_in_bounds())
+  if (!Duration{count, period.grain}.is_in_bounds()) {
     refuse_argument(last, "last", "one or more periods, and under a thousand years");
+  }
   return {count, period};
 }
 
 Query::Time read_time(const Json& range, std::string_view key) {
-  if (!range.is_object())
+  if (!range.is_object()) {
     refuse_argument(range, key, R"(an object such as {"start": "2024-01-01"} or {"last": "3 months"})");
+  }
   check_keys(range, key == "time"      ? "start end last this dimension grain"
                     : key == "compare" ? "start end last this"
                                        : "start end last this dimension");

@@ -26,8 +26,9 @@ DatasetId dataset_of(const Query& query, std::string_view name, const Access& ac
     for (const DatasetId home : model[metric_named(access, metric)].homes) add_once(homes, home);
   }
   if (homes.size() == 1) return homes.front();
-  if (homes.empty() && !query.group_by.empty())
+  if (homes.empty() && !query.group_by.empty()) {
     return model[field_named(access, query.group_by.front().dimension.field).field].dataset;
+  }
   std::vector<std::string> candidates;
   candidates.reserve(homes.size());
   for (const DatasetId home : homes) candidates.emplace_back(model[home].name);

@@ -24,8 +24,9 @@ constexpr std::int64_t max_values_if_tried = 500;
 bool is_sensible(FieldId id, const Model& model) {
   const Field& field = model[id];
   const Dataset& dataset = model[field.dataset];
-  if (field.is_time || (field.type != Type::String && field.type != Type::Boolean && field.type != Type::Unknown))
+  if (field.is_time || (field.type != Type::String && field.type != Type::Boolean && field.type != Type::Unknown)) {
     return false;
+  }
   if (field.type != Type::Unknown) return true;
   const auto has_it = [&](const Key& key) { return std::ranges::contains(key, id); };
   const auto sums_it = [&](const Metric& metric) {
@@ -45,9 +46,10 @@ class Attribution {
         sampler_(call),
         named_(read_names(call.arguments["dimensions"], "dimensions")),
         top_(std::min<std::int64_t>(count_argument(call.arguments["top"], "top", 1).value_or(5), 100)) {
-    if (named_.size() > max_named_dimensions)
+    if (named_.size() > max_named_dimensions) {
       refuse_argument(call.arguments["dimensions"], "dimensions",
                       fmt::format("at most {} fields", max_named_dimensions));
+    }
     sampler_.rehearse({});
     for (const std::string_view dimension : named_) sampler_.rehearse(dimension);
   }
@@ -69,8 +71,9 @@ class Attribution {
                                   {"baseline", number(value_of(whole_.before))},
                                   {"current", number(value_of(whole_.now))},
                                   {"change", number(change_)}});
-    if (value_of(whole_.before) != 0)
+    if (value_of(whole_.before) != 0) {
       response.set("percent_change", fraction(change_ / std::abs(value_of(whole_.before))));
+    }
     if (!sampler_.is_additive()) {
       sampler_.warnings.push_back(
           {"not_additive", "The metric's groups don't add up to its total, so part of its change is `unexplained`."});
@@ -100,9 +103,10 @@ class Attribution {
   void read_named_dimensions() {
     for (const std::string_view dimension : named_) {
       Sample sample = sampler_.read(dimension, max_values_if_named);
-      if (sample.is_cut)
+      if (sample.is_cut) {
         throw Error("result_too_large", fmt::format("'{}' has over {} values.", dimension, max_values_if_named),
                     "Use a coarser field.");
+      }
       add(std::string(dimension), std::move(sample));
     }
   }
@@ -135,8 +139,9 @@ class Attribution {
     Finding& finding = findings_.emplace_back(std::move(dimension), std::move(sample));
     finding.contributions =
         (sampler_.is_ratio() ? contributions_to_ratio : contributions_to_sum)(whole_, finding.sample.movements);
-    for (const Contribution& contribution : finding.contributions)
+    for (const Contribution& contribution : finding.contributions) {
       finding.surprise = std::max(finding.surprise, contribution.surprise);
+    }
   }
 
   /// What is shown adds up to the change: the values, `other` for those that are not listed, and `unexplained`.
@@ -161,8 +166,9 @@ class Attribution {
     Json json = Json::object({{"dimension", finding.dimension}});
     if (sampler_.is_ratio()) json.set("mix", number(mix)).set("rate", number(sum - mix));
     json.set("values", std::move(values));
-    if (shown < order.size())
+    if (shown < order.size()) {
       json.set("other", Json::object({{"values", order.size() - shown}, {"contribution", number(other)}}));
+    }
     if (number(change_ - sum) != number(0)) json.set("unexplained", number(change_ - sum));
     return json;
   }
@@ -178,8 +184,9 @@ class Attribution {
                               {"current", level(now)},
                               {"contribution", number(contribution.total)}});
     if (number(change_) != number(0)) json.set("share_of_change", fraction(contribution.total / change_));
-    if (sampler_.is_ratio())
+    if (sampler_.is_ratio()) {
       json.set("mix", number(contribution.mix)).set("rate", number(contribution.total - contribution.mix));
+    }
     return json.set("query", drill(finding.dimension, finding.sample.values[index]));
   }
 

@@ -80,8 +80,9 @@ Json parameters_of(const View& view, const Element& element) {
 Json segments_of(const View& view) {
   Json cards;
   for (const Segment& segment : view.model.segments) {
-    if (view.access.sees(segment))
+    if (view.access.sees(segment)) {
       cards.push(card(segment.name, segment).set("dataset", view.model[segment.dataset].name));
+    }
   }
   return cards;
 }
@@ -181,13 +182,15 @@ Json list_datasets(const Call& call) {
     }
     Json relationships;
     for (const Relationship& relationship : view.model.relationships) {
-      if (!relationship.fault && std::to_underlying(relationship.from) == i)
+      if (!relationship.fault && std::to_underlying(relationship.from) == i) {
         relationships.push(relationship_card(view, relationship));
+      }
     }
     Json json = card(dataset.name, dataset);
     json.set_unless_blank("key", key);
-    if (dataset.time_field && view.access.sees(*dataset.time_field))
+    if (dataset.time_field && view.access.sees(*dataset.time_field)) {
       json.set("time_field", view.model[*dataset.time_field].name);
+    }
     return json.set_unless_blank("relationships", relationships);
   };
   return searched_page(Json::object(), "datasets", items, item, call);

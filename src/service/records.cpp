@@ -19,8 +19,9 @@ constexpr std::int64_t previewed_rows = 10;
 Compiled selection(const Call& call) {
   return {call, call.engine.snapshot(), [&](const Access& access, sql::Builder& build) {
             Query query = read_query(call.arguments);
-            for (const std::string_view field : read_names(call.arguments["fields"], "fields"))
+            for (const std::string_view field : read_names(call.arguments["fields"], "fields")) {
               query.group_by.push_back({read_dimension(field)});
+            }
             return bind_selection(std::move(query), text_argument(call.arguments["dataset"], "dataset"), access, build);
           }};
 }
@@ -66,8 +67,9 @@ Json preview(const Call& call, const std::shared_ptr<const Snapshot>& snapshot) 
   Json response =
       Json::object({{"members", Compiled(quiet, snapshot, count).result()["rows"].items().at(0).items().at(0)}});
   Json shown = Compiled(quiet, snapshot, first).result();
-  for (const std::string_view key : {"assumptions", "warnings", "columns", "rows"})
+  for (const std::string_view key : {"assumptions", "warnings", "columns", "rows"}) {
     response.set_unless_blank(key, shown[key]);
+  }
   return response;
 }
 
@@ -84,9 +86,10 @@ Json describe_segment(const Call& call, bool may_run) {
                                 {"definition", segment.definition}});
   response.set_unless_blank("description", segment.description);
   if (action == "validate") return response.set("valid", true);
-  if (action == "explain")
+  if (action == "explain") {
     return response.set("plan", explain(compiled.compilation.planning(), compiled.compilation.dialect())["plan"])
         .set("sql", sql);
+  }
   if (!may_run) return compiled.rehearse();
   Json rows = preview(call, compiled.snapshot);
   for (Json::Member& member : rows.members()) response.set(member.key, std::move(member.value));

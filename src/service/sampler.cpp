@@ -56,12 +56,14 @@ class Sampler::Rows : public RowSink {
  private:
   Amount amount_of(const Cell& cell) {
     if (cell.is_null()) return 0;
-    if (!is_numeric(cell.type) || !is_digit(cell.text.back()))
+    if (!is_numeric(cell.type) || !is_digit(cell.text.back())) {
       throw Error("unsupported_metric", "Only a finite number's change can be attributed.");
+    }
     std::optional<int>& scale = sampler_.scale_;
     if (cell.type == Type::Float) scale.reset();
-    if (scale && cell.text.contains('.'))
+    if (scale && cell.text.contains('.')) {
       scale = std::max(*scale, static_cast<int>(cell.text.size() - cell.text.find('.') - 1));
+    }
     return std::strtold(std::string(cell.text).c_str(), nullptr);
   }
 
@@ -82,8 +84,9 @@ Sampler::Sampler(const Call& call)
   is_ratio_ = !parts.denominator.empty();
   is_additive_ = parts.is_additive;
   if (std::ranges::any_of(parts.numerator,
-                          [](const Term& term) { return term.factor != static_cast<std::int64_t>(term.factor); }))
+                          [](const Term& term) { return term.factor != static_cast<std::int64_t>(term.factor); })) {
     scale_.reset();
+  }
 }
 
 Compiled Sampler::compile(std::string_view dimension, const Json& period, std::vector<Level>* weights) const {
@@ -94,8 +97,9 @@ Compiled Sampler::compile(std::string_view dimension, const Json& period, std::v
             if (query.time.dimension.empty()) query.time.dimension = metric_time;
             if (!dimension.empty()) query.group_by = {{read_dimension(dimension), "value"}};
             BoundQuery bound = bind_query(query, access, build);
-            if (!bound.result_filters.empty())
+            if (!bound.result_filters.empty()) {
               throw Error("unsupported_filter", "An attribution can't be filtered by a metric.");
+            }
 
             const Decomposition parts = decompose(*bound.metrics.front().value, access.model, build);
             // The metric itself stays, with no weight, for its caveats.
@@ -130,8 +134,9 @@ Sample Sampler::read(std::string_view dimension, std::int64_t max_values) {
     sample.is_cut = outcome.truncated;
     if (sample.is_cut) break;
     if (dimension.empty()) {
-      for (const std::string& assumption : compiled.compilation.planning().notes().assumptions)
+      for (const std::string& assumption : compiled.compilation.planning().notes().assumptions) {
         add_once(assumptions, assumption);
+      }
       for (const Warning& warning : outcome.warnings) add_once(warnings, warning);
     }
     rows.period = &Movement::now;

@@ -325,8 +325,9 @@ class Binder {
     if (!op) return native(call, place, false);
     if ((*op)->role != Role::Aggregate && (*op)->role != Role::Window) refuse(call, "is not a window function");
     place.in_window = true;
-    if ((*op)->role == Role::Aggregate)
+    if ((*op)->role == Role::Aggregate) {
       return build_.call("OVER", {aggregate(*op, call, place), bind(*call.over, place)});
+    }
 
     if (call.distinct || call.filter || call.within_group) refuse(call, "is not an aggregate, but is written as one");
     check_arity(call, call.arguments.size(), (*op)->min_arguments, (*op)->max_arguments);

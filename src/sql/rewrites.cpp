@@ -151,8 +151,9 @@ const Expr* count_forward(const Expr& call, Builder& build) {
   const Positions p{build};
   const Expr* text = &call[0];
   const Expr* from_end = p.plus(build.call("LENGTH", {text}), &call[1]);
-  if (!call.is("SUBSTRING"))
+  if (!call.is("SUBSTRING")) {
     return build.rebuild(call, {{text, p.if_below(&call[1], 0, p.at_least(0, from_end), &call[1])}});
+  }
 
   const Expr* start = p.if_below(&call[1], 0, p.at_least(1, p.plus(from_end, build.integer(1))), &call[1]);
   if (call.arguments.size() == 2) return build.rebuild(call, {{text, p.at_least(1, start)}});

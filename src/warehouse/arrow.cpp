@@ -59,8 +59,9 @@ Type arrow_type(const ArrowSchema& schema) {
   if (format.starts_with("ts")) return format.ends_with(':') ? Type::DateTime : Type::DateTimeTz;
   if (format.starts_with("td")) return Type::Date;
   if (format.starts_with("tt")) return Type::Time;
-  if (format == "u" || format == "U" || format == "vu")
+  if (format == "u" || format == "U" || format == "vu") {
     return holds_decimal_text(schema) ? Type::Decimal : Type::String;
+  }
   if (format == "z" || format == "Z" || format == "vz" || format == "n") return Type::Opaque;
   if (format == "f" || format == "g") return Type::Float;
   if (format == "b") return Type::Boolean;

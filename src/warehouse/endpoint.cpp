@@ -29,8 +29,9 @@ Tls tls_of(const Profile& profile, bool is_this_machine) {
     return (is_this_machine || scheme == "http") && !asks_for_tls ? Tls::Disable : Tls::VerifyFull;
   }
   const auto* const found = std::ranges::find(tls_names, mode);
-  if (found == tls_names.end())
+  if (found == tls_names.end()) {
     throw profile.invalid("has an unknown `sslmode`.", "Use one of: " + join(tls_names, ", ") + ".");
+  }
   return static_cast<Tls>(found - tls_names.begin());
 }
 

@@ -60,8 +60,9 @@ void require_one_statement(std::string_view sql) {
   if (sql.contains('\\') || sql.contains("'''") || sql.contains(R"(""")")) throw not_one_select();
   for (std::size_t i = 0; i < sql.size(); ++i) {
     const std::string_view pair = sql.substr(i, 2);
-    if (std::string_view(";#$[").contains(sql[i]) || pair == "--" || pair == "/*" || pair == "//")
+    if (std::string_view(";#$[").contains(sql[i]) || pair == "--" || pair == "/*" || pair == "//") {
       throw not_one_select();
+    }
     if (std::string_view("'\"`").contains(sql[i])) i = std::min(sql.find(sql[i], i + 1), sql.size());
   }
 }

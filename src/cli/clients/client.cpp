@@ -118,8 +118,9 @@ std::string expanded(std::string text, std::string_view opening) {
 
 std::string Client::config_path(const std::string& chosen) const {
   if (!chosen.empty()) return fs::absolute(chosen).lexically_normal();
-  if (const char* own = std::getenv("CODEX_HOME"); name == "codex" && own && *own)
+  if (const char* own = std::getenv("CODEX_HOME"); name == "codex" && own && *own) {
     return fs::absolute(own) / "config.toml";
+  }
   if (config.starts_with('~')) return required_variable("HOME").append(config.substr(1));
   const std::string usual = fs::absolute(config);
   // OpenCode reads either.
@@ -151,8 +152,9 @@ ServerEntry Client::entry_in(std::string_view text, const std::string& server) c
     throw Error("not_configured", fmt::format("No server is named '{}'.", server),
                 fmt::format("Run `steelyard mcp setup --client {}`, or give the name with --name.", name));
   }
-  if (settings["enabled"] == false)
+  if (settings["enabled"] == false) {
     throw Error("not_configured", fmt::format("The server '{}' is not enabled.", server));
+  }
 
   const auto read = [&](const Json& value) { return expanded(value.text(), variable_opening); };
   ServerEntry entry{.url = read(settings["url"]), .token_env = settings["bearer_token_env_var"].text()};

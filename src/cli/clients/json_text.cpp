@@ -145,8 +145,9 @@ std::string with_json_member(std::string text, JsonPath path, const Json& value)
   }
 
   Json nested = value;
-  for (; path.size() > 1; path = path.first(path.size() - 1))
+  for (; path.size() > 1; path = path.first(path.size() - 1)) {
     nested = Json::object({{std::string(path.back()), nested}});
+  }
   const std::string outer = layout.indent_at(object.open);
   const std::string inner = layout.deeper(outer);
   // After the last member and any comment on it, and before the break that precedes the brace.

@@ -43,8 +43,9 @@ std::string with_rules(std::string text, const std::string& server, const std::v
   block.append(always).append(closing);
 
   const std::size_t start = text.find(opening);
-  if (start == std::string::npos)
+  if (start == std::string::npos) {
     return text + (text.empty() ? "" : text.ends_with('\n') ? "\n" : "\n\n") + block + '\n';
+  }
   const std::size_t end = text.find(closing, start);
   if (end == std::string::npos) throw Error("invalid_document", fmt::format("`{}` is missing.", closing));
   return text.replace(start, end + closing.size() - start, block);

@@ -119,8 +119,9 @@ class BigQueryConnection final : public Connection {
     query.has_ended();
 
     std::vector<Column> columns;
-    for (const Json& field : page["schema"]["fields"].items())
+    for (const Json& field : page["schema"]["fields"].items()) {
       columns.push_back({field["name"].text(), type_of(field)});
+    }
     JsonRows rows(std::move(columns), sink, decode);
     for (; rows.deliver(unwrapped(page["rows"])); page = page_at(page["pageToken"].text())) {
       if (!page["pageToken"].is_blank()) continue;
@@ -145,8 +146,9 @@ class BigQueryConnection final : public Connection {
       query.set("defaultDataset", Json::object({{"projectId", project_}, {"datasetId", dataset}}));
     }
     Json configuration = Json::object({{"query", query}, {"dryRun", is_dry_run}});
-    if (const std::string seconds = seconds_allowed(interruption); !seconds.empty())
+    if (const std::string seconds = seconds_allowed(interruption); !seconds.empty()) {
       configuration.set("jobTimeoutMs", seconds + "000");
+    }
     Json reference = Json::object({{"projectId", project_}, {"jobId", id}});
     reference.set_unless_blank("location", profile_.get("location"));
     return Json::object({{"jobReference", reference}, {"configuration", configuration}});

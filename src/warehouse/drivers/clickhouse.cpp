@@ -52,8 +52,9 @@ Error failure(std::string_view said) {
                                           {"(READONLY)", Cause::Permission}});
   Error error = warehouse_failure("ClickHouse", cause,
                                   said.substr(0, std::min(said.find(" In scope "), said.find(" in scope "))));
-  if (said.contains("Cannot modify"))
+  if (said.contains("Cannot modify")) {
     error.hint = "Give the user `readonly = 2`, which lets a query choose its settings.";
+  }
   return error;
 }
 

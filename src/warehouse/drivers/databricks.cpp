@@ -32,8 +32,9 @@ Type type_of(std::string_view name) {
 
 /// For a service principal.
 HttpRequest client_grant(const Profile& profile) {
-  if (profile.get("client_id").empty())
+  if (profile.get("client_id").empty()) {
     throw profile.invalid("needs a token as `password`, or `client_id` and `client_secret`.");
+  }
   const std::string credentials = base64(profile.get("client_id") + ':' + profile.require("client_secret"));
   return {"POST",
           "/oidc/v1/token",
@@ -100,8 +101,9 @@ class DatabricksConnection final : public Connection {
   void stream(std::string_view sql, RowSink& sink, const Interruption& interruption) {
     const Json statement = execute(sql, interruption);
     const Json& manifest = statement["manifest"];
-    if (manifest["truncated"].is_true())
+    if (manifest["truncated"].is_true()) {
       throw http_.failure(Cause::Other, "the result is past its size limit, and was cut");
+    }
     std::vector<Column> columns;
     for (const Json& column : manifest["schema"]["columns"].items()) {
       columns.push_back({column["name"].text(), type_of(column["type_text"].text())});
@@ -125,8 +127,9 @@ class DatabricksConnection final : public Connection {
   /// From cloud storage, which must not see the token.
   Json download(const Json& link, const Interruption& interruption) {
     HttpRequest request = {"GET", link["external_link"].text()};
-    for (const Json::Member& header : link["http_headers"].members())
+    for (const Json::Member& header : link["http_headers"].members()) {
       request.headers.emplace_back(header.key, header.value.text());
+    }
     return http_.json_of(http_.send(request, interruption));
   }
 

@@ -215,8 +215,9 @@ class PostgresConnection final : public Connection {
     limit.cancellation = interruption.cancellation;
     PGconn* const connection = connection_.get();
     try {
-      if (complete([&] { return c_.PQconnectPoll(connection); }, [&] { return c_.PQsocket(connection); }, limit))
+      if (complete([&] { return c_.PQconnectPoll(connection); }, [&] { return c_.PQsocket(connection); }, limit)) {
         return;
+      }
     } catch (const Error&) {
       interruption.check();
       throw warehouse_failure(engine_, Cause::Network, fmt::format("{} did not answer in time", endpoint.host));

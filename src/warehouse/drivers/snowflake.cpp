@@ -194,8 +194,9 @@ class SnowflakeConnection final : public Connection {
   /// From cloud storage, which must not see the token. A chunk is rows with commas between, and no brackets around.
   Json download(const Json& chunk, const Json& result, const Interruption& interruption) {
     HttpRequest request = {"GET", chunk["url"].text()};
-    for (const Json::Member& header : result["chunkHeaders"].members())
+    for (const Json::Member& header : result["chunkHeaders"].members()) {
       request.headers.emplace_back(header.key, header.value.text());
+    }
     if (request.headers.empty() && !result["qrmk"].is_blank()) {
       request.headers = {{"x-amz-server-side-encryption-customer-algorithm", "AES256"},
                          {"x-amz-server-side-encryption-customer-key", result["qrmk"].text()}};

@@ -127,8 +127,9 @@ class TrinoConnection final : public Connection {
 
   static std::vector<Column> columns_of(const Json& page) {
     std::vector<Column> columns;
-    for (const Json& column : page["columns"].items())
+    for (const Json& column : page["columns"].items()) {
       columns.push_back({column["name"].text(), type_of(column["type"].text())});
+    }
     return columns;
   }
 
