@@ -26,6 +26,7 @@ std::shared_ptr<const Snapshot> load_snapshot(const EngineOptions& options) {
   }
   if (reading.models.size() > 1) {
     std::vector<std::string> names;
+    names.reserve(reading.models.size());
     for (const auto& model : reading.models) names.emplace_back(model->name);
     throw Error("ambiguous_model", fmt::format("{} holds {} models.", options.model, names.size()),
                 "Choose one with --model-name.")

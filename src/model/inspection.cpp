@@ -47,7 +47,9 @@ bool is_count(const Expr& aggregate) {
 }
 
 const Expr& definition_of(const Model& model, const Expr& value) {
-  return value.refers_to(To::Metric) ? definition_of(model, *model[MetricId{value.reference.index}].expr) : value;
+  const Expr* definition = &value;
+  while (definition->refers_to(To::Metric)) definition = model[MetricId{definition->reference.index}].expr;
+  return *definition;
 }
 
 std::vector<DatasetId> homes_of(const Model& model, const Expr& value) {

@@ -19,6 +19,7 @@ Axis fill_axis(const BoundQuery& query, const Context& context) {
                 "Group by one, such as metric_time:month.");
   }
   std::vector<MeasureTime> times;
+  times.reserve(context.notes.time_fields.size());
   for (const FieldId field : context.notes.time_fields) times.push_back({.field = field});
   const Axis axis = axis_at(*column, query, times, context.model);
   if (axis.start && axis.end && axis.period.grain <= Grain::Day &&

@@ -11,7 +11,8 @@ Json validation_report(const Reading& reading, std::optional<std::size_t> max_ch
   std::size_t chars = 100;
   for (const Issue& issue : issues) {
     Json json = issue.to_json();
-    if (max_chars && (chars += json.dump().size() + 1) > *max_chars) break;
+    chars += max_chars ? json.dump().size() + 1 : 0;
+    if (max_chars && chars > *max_chars) break;
     listed.push(std::move(json));
   }
   Json report = Json::object({{"valid", !has_error(issues)}});

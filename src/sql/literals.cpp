@@ -46,8 +46,7 @@ constexpr auto date_parts = std::to_array<std::pair<std::string_view, std::strin
 
 bool is_number(std::string_view text) {
   double value = 0;
-  const char* end = text.data() + text.size();
-  return !text.empty() && is_digit(text.back()) && std::from_chars(text.data(), end, value).ptr == end;
+  return !text.empty() && is_digit(text.back()) && std::from_chars(text.begin(), text.end(), value).ptr == text.end();
 }
 
 const Expr* comparable_with(const Expr& other, const Expr* value, Builder& build) {
