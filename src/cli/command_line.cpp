@@ -73,8 +73,9 @@ class Parser {
     app_.add_flag("--trust-keys", engine.trust_keys, "Don't check that keys are unique");
     value(app_, "--format", join(format_names, ", "), [this](const std::string& name) {
       const auto* known = std::ranges::find(format_names, to_lower(name));
-      if (known == format_names.end())
+      if (known == format_names.end()) {
         throw CLI::ValidationError("--format must be one of " + join(format_names, ", "));
+      }
       line_.format = static_cast<Format>(known - format_names.begin());
     });
     count(app_, "--execute-timeout-secs", "Cancel a query after this long (a server's default: 60)", 1,
@@ -163,8 +164,9 @@ class Parser {
     CLI::App* parent = &app_;
     if (words.size() > 1) {
       parent = app_.get_subcommand_no_throw(std::string(words[0]));
-      if (!parent)
+      if (!parent) {
         parent = command(app_, words[0], "List metrics, dimensions, datasets or connections.")->require_subcommand(1);
+      }
     }
     const bool is_query = operation.command == "query";
     const std::string_view summary = operation.description.substr(0, operation.description.find(". "));
@@ -185,8 +187,9 @@ class Parser {
     if (operation.name == "list_connections") app.add_flag("--check", check_, "Run a query on each");
     const std::vector<std::string_view> keys = split(query_keys, " ");
     for (const Parameter& parameter : operation.parameters) {
-      if (!operation.takes_query() || !std::ranges::contains(keys, parameter.name))
+      if (!operation.takes_query() || !std::ranges::contains(keys, parameter.name)) {
         add_parameter(app, parameter, line_.arguments);
+      }
     }
   }
 
@@ -239,8 +242,9 @@ class Parser {
     if (gate.token.empty()) gate.token = trim(from_environment("SERVER_TOKEN"));
     if (gate.keys_file.empty()) gate.keys_file = from_environment("API_KEYS");
     if (line_.serve.toolsets.empty()) line_.serve.toolsets = {"metrics"};
-    if (line_.command == CommandLine::Command::Serve && !engine.execute_timeout)
+    if (line_.command == CommandLine::Command::Serve && !engine.execute_timeout) {
       engine.execute_timeout = std::chrono::seconds(60);
+    }
   }
 
   Error unknown_word(const std::string& word) const {
@@ -288,8 +292,9 @@ class Parser {
                     const std::function<void(std::int64_t)>& take) {
     value(app, flag, help, [=, flag = std::string(flag)](const std::string& given) {
       const std::int64_t number = Json::number(given).integer().value_or(-1);
-      if (number < least || number > INT32_MAX)
+      if (number < least || number > INT32_MAX) {
         throw CLI::ValidationError(fmt::format("{} must be a whole number, {} or more", flag, least));
+      }
       take(number);
     })->type_name("N");
   }

@@ -73,10 +73,11 @@ void write_outline(const Json& object, std::size_t depth) {
     } else if (const std::string text = inline_text(value);
                value.is_array() && (text.size() > 100 || !value.items()[0].is_scalar() || text.ends_with('.'))) {
       fmt::println("{}", label);
-      for (const Json& item : value.items())
+      for (const Json& item : value.items()) {
         show_line(
             stdout, indent + "  -",
             key == "choices" || key == "queries" || key == "misses" || key == "rows" ? item.dump() : inline_text(item));
+      }
     } else {
       show_line(stdout, label, text);
     }
@@ -105,8 +106,9 @@ std::unique_ptr<RowSink> row_writer(Format format) {
     case Format::Csv: return csv_writer(stdout);
     case Format::Jsonl: return jsonl_writer(stdout);
     case Format::Parquet:
-      if (isatty(STDOUT_FILENO))
+      if (isatty(STDOUT_FILENO)) {
         throw Error("invalid_usage", "Parquet is not for a terminal.", "Send it to a file with > FILE.");
+      }
       return parquet_writer(stdout);
     case Format::Json: break;
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/model_files.h"
+#include "language/vocabulary.h"
 
 namespace steelyard {
 namespace {
@@ -16,6 +17,11 @@ Warehouses warehouses_of(const EngineOptions& options) {
 }
 
 }  // namespace
+
+const language::Vocabulary& Snapshot::vocabulary() const {
+  std::call_once(is_indexed, [&] { index = std::make_shared<language::Vocabulary>(*model); });
+  return *index;
+}
 
 std::shared_ptr<const Snapshot> load_snapshot(const EngineOptions& options) {
   Reading reading = read_models(read_model_files(options.model), options.model_name);

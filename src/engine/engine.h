@@ -16,6 +16,11 @@
 
 namespace steelyard {
 
+namespace language {
+struct Values;
+class Vocabulary;
+}  // namespace language
+
 struct EngineOptions {
   /// A file or a folder.
   std::string model;
@@ -34,7 +39,15 @@ struct EngineOptions {
 struct Snapshot {
   std::shared_ptr<const Model> model;
   std::vector<Issue> issues;
-  mutable Memory memory;
+  mutable Memory<Type, 20'000> column_types;
+  /// Only a check that passed is remembered.
+  mutable Memory<std::monostate, 20'000> unique_keys;
+  mutable Memory<std::shared_ptr<const language::Values>, 2'000> dimension_values;
+
+  /// Built on first use.
+  const language::Vocabulary& vocabulary() const;
+  mutable std::once_flag is_indexed;
+  mutable std::shared_ptr<const language::Vocabulary> index;
 };
 
 /// Refuses files that give no usable model, or several. A model with broken parts is returned, with its issues.

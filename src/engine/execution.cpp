@@ -60,8 +60,8 @@ class Observer : public RowSink {
 Outcome execute(Compilation& compilation, const Engine& engine, const Snapshot& snapshot, Warehouse& warehouse,
                 std::optional<std::int64_t> row_cap, RowSink& sink, const Supervision& supervision) {
   Session session(engine, warehouse, compilation.context().access, supervision);
-  learn_types(compilation, session, snapshot.memory);
-  if (!engine.options().trust_keys) verify_keys(compilation, session, snapshot.memory);
+  learn_types(compilation, session, snapshot);
+  if (!engine.options().trust_keys) verify_keys(compilation, session, snapshot);
 
   // One row more tells a cut result from one that just fits.
   if (row_cap) compilation.cap(*row_cap + 1);

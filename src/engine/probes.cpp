@@ -46,37 +46,33 @@ Texts columns_of(const Key& key, const Model& model) {
 
 }  // namespace
 
-void learn_types(Compilation& compilation, Session& session, Memory& memory) {
+void learn_types(Compilation& compilation, Session& session, const Snapshot& snapshot) {
   const Context& context = compilation.context();
   Facts facts;
   for (const FieldId field : compilation.planning().notes().untyped_fields) {
     const std::string sql = sql::print(type_probe(field, context), compilation.dialect());
-    Memory::Question question = session.question(sql, context.model[context.model[field].dataset]);
-    std::optional<Type> type = memory.recall(question);
-    if (!type) {
+    const Dataset& dataset = context.model[context.model[field].dataset];
+    facts.types[field] = snapshot.column_types.answer(session.question(sql, dataset), [&] {
       FirstRow probe;
       session.run(sql, probe);
-      type = probe.type;
-      memory.remember(std::move(question), probe.type);
-    }
-    facts.types[field] = *type;
+      return probe.type;
+    });
   }
   if (!facts.types.empty()) compilation.learn(std::move(facts));
 }
 
-void verify_keys(const Compilation& compilation, Session& session, Memory& memory) {
+void verify_keys(const Compilation& compilation, Session& session, const Snapshot& snapshot) {
   const Context& context = compilation.context();
   for (const KeyClaim& claim : compilation.planning().notes().keys) {
     const Dataset& dataset = context.model[claim.dataset];
     const std::string sql = sql::print(duplicate_finder(claim, context), compilation.dialect());
-    Memory::Question question = session.question(sql, dataset);
-    if (memory.recall(question)) continue;
-    if (claim.validity || !session.enforces_key(dataset, columns_of(*claim.key, context.model))) {
+    snapshot.unique_keys.answer(session.question(sql, dataset), [&] {
       FirstRow duplicate;
-      session.run(sql, duplicate);
+      if (claim.validity || !session.enforces_key(dataset, columns_of(*claim.key, context.model)))
+        session.run(sql, duplicate);
       if (!duplicate.values.empty()) refuse_duplicate(claim, std::move(duplicate.values), context.access);
-    }
-    memory.remember(std::move(question), {});
+      return std::monostate();
+    });
   }
 }
 

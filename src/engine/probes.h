@@ -6,9 +6,9 @@
 
 namespace steelyard {
 
-void learn_types(Compilation& compilation, Session& session, Memory& memory);
+void learn_types(Compilation& compilation, Session& session, const Snapshot& snapshot);
 
 /// Refuses with `key_not_unique`.
-void verify_keys(const Compilation& compilation, Session& session, Memory& memory);
+void verify_keys(const Compilation& compilation, Session& session, const Snapshot& snapshot);
 
 }  // namespace steelyard

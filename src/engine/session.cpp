@@ -37,7 +37,7 @@ void Session::run(std::string_view sql, RowSink& sink) {
   discreetly([&] { connection_->run(sql, sink, interruption_); });
 }
 
-Memory::Question Session::question(std::string_view sql, const Dataset& dataset) {
+WarehouseQuestion Session::question(std::string_view sql, const Dataset& dataset) {
   const TableName table = table_of(dataset);
   return {fmt::format("{}\n{}", warehouse_.name(), sql),
           discreetly([&] { return connection_->data_version(table.parts.empty() ? nullptr : &table); })};

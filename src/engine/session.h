@@ -25,7 +25,7 @@ class Session {
   void run(std::string_view sql, RowSink& sink);
 
   /// What to ask a Memory about the result of `sql`, which reads `dataset`.
-  Memory::Question question(std::string_view sql, const Dataset& dataset);
+  WarehouseQuestion question(std::string_view sql, const Dataset& dataset);
   /// Whether the database keeps some of these columns of the dataset's table unique.
   bool enforces_key(const Dataset& dataset, const std::vector<std::string_view>& columns);
 

@@ -84,8 +84,9 @@ class Grammar : Cursor {
   void conjunction(const Sense& word) {
     if (word.part == And && is_any({End, And})) misplaced(word);
     // Values of two fields, as in "for the web and for books", may be meant together or side by side.
-    if (word.part == And && at_ > 1 && senses_[at_ - 2]->part == Value && is(Value, past({Preposition}, 0)))
+    if (word.part == And && at_ > 1 && senses_[at_ - 2]->part == Value && is(Value, past({Preposition}, 0))) {
       misplaced(word);
+    }
     if (request_.metrics.empty()) {
       in_modifier_ = in_modifier_ && word.part == And;
       return;
@@ -98,8 +99,9 @@ class Grammar : Cursor {
   /// "How many" takes something that is counted, and not "how many regions".
   void count(const Sense& word) {
     const Sense& counted = peek(past({Value, Not, And, Or, Field}, 0));
-    if (is_any({And, Or}) || (counted.part == Metric ? !is_a_count(counted, model_) : counted.part != Dataset))
+    if (is_any({And, Or}) || (counted.part == Metric ? !is_a_count(counted, model_) : counted.part != Dataset)) {
       misplaced(word);
+    }
     if (is(Field) && model_[FieldId{peek().index}].type != Type::Boolean) misplaced(word);
     in_modifier_ = false;
   }
@@ -209,8 +211,9 @@ class Grammar : Cursor {
       rank_by_metric();
       return;
     }
-    if (same_name(word.written, "per") && is(Dataset) && !qualifies_field())
+    if (same_name(word.written, "per") && is(Dataset) && !qualifies_field()) {
       request_.assumptions.push_back(fmt::format("'per {}' gives a row for each, not an average.", peek().written));
+    }
     group();
     while (is_any({And, Comma})) {
       const std::size_t item = past({And, Comma}, 0);
@@ -284,8 +287,9 @@ class Grammar : Cursor {
 
   std::string number() {
     if (!is(Number)) stuck();
-    if (peek().written.ends_with('%'))
+    if (peek().written.ends_with('%')) {
       request_.assumptions.push_back(fmt::format("{} is read as the fraction {}.", peek().written, peek().text));
+    }
     return next().text;
   }
 
@@ -299,8 +303,9 @@ class Grammar : Cursor {
     }
     // "Over 2024" may be a time.
     if (same_name(peek().written, "over") && peek(1).written.size() == 4 && peek(1).written >= "2010" &&
-        peek(1).written < "2040")
+        peek(1).written < "2040") {
       stuck();
+    }
     const std::string op = is(Comparator) ? next().text : "=";
     return fmt::format(" {} {}", op, number());
   }
@@ -394,8 +399,9 @@ class Grammar : Cursor {
 
   /// "Excluding cancelled web orders" may leave out each kind, or only what is both.
   void end_negation() const {
-    if (is_any({Value, Segment, Field}, past({And, Comma, Dataset}, 0)))
+    if (is_any({Value, Segment, Field}, past({And, Comma, Dataset}, 0))) {
       refuse_unclear("It is not clear how far the negation reaches. Negate each value by itself.");
+    }
   }
 
   void negation() {

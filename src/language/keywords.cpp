@@ -78,10 +78,12 @@ std::unordered_map<std::string, Keyword> all_keywords() {
     for (const char* ending : {"", "s"}) all.emplace(words + ending, Keyword{Part::Grain, period});
   }
   for (const std::string_view grain : grain_names) {
-    for (const char* word : {"over", "on"})
+    for (const char* word : {"over", "on"}) {
       all.emplace(fmt::format("{0} {1} {0}", grain, word), Keyword{Part::PeriodOverPeriod, grain});
-    for (const char* word : {"before", "earlier"})
+    }
+    for (const char* word : {"before", "earlier"}) {
       all.emplace(fmt::format("{} {}", grain, word), Keyword{Part::Earlier, grain});
+    }
   }
   return all;
 }

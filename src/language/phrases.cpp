@@ -42,16 +42,20 @@ std::vector<Sense> senses_of(Tokens tokens, const TimePhrase& time, const Lexico
   std::vector<Sense> senses;
   add_terms(senses, key_of(tokens), lexicon);
   std::string words;
-  for (const Token& token : tokens)
+  for (const Token& token : tokens) {
     words.append(words.empty() ? "" : " ").append(token.kind == Token::Kind::Quoted ? token.written : token.word);
-  if (const Keyword* keyword = keyword_of(words); keyword && (keyword->part != Part::Filler || senses.empty()))
+  }
+  if (const Keyword* keyword = keyword_of(words); keyword && (keyword->part != Part::Filler || senses.empty())) {
     senses.push_back({.part = keyword->part, .text = std::string(keyword->argument)});
+  }
   if (time.length == tokens.size()) senses.push_back({.part = Part::Time, .time = time});
-  if (std::string number = tokens.size() == 1 ? number_of(tokens[0]) : ""; !number.empty())
+  if (std::string number = tokens.size() == 1 ? number_of(tokens[0]) : ""; !number.empty()) {
     senses.push_back({.part = Part::Number, .text = std::move(number)});
+  }
   add_values(senses, tokens, lexicon);
-  if (senses.empty() && tokens.size() == 1 && tokens[0].kind == Token::Kind::Quoted)
+  if (senses.empty() && tokens.size() == 1 && tokens[0].kind == Token::Kind::Quoted) {
     senses.push_back({.part = Part::Quoted, .text = tokens[0].word});
+  }
   for (Sense& sense : senses) {
     sense.written = written(tokens);
     sense.is_plural = tokens.back().word != tokens.back().stem;

@@ -75,8 +75,9 @@ class QueryWriter {
     const bool only_lists = request_.groups.size() == 1 && request_.grain.empty() && !request_.range &&
                             !request_.ranking && !request_.baseline && request_.calculation.empty();
     if (request_.metrics.empty() && !only_lists) refuse_unclear("The question names no metric.");
-    if (request_.metrics.size() > 1 && (request_.qualifies_metric || !request_.calculation.empty()))
+    if (request_.metrics.size() > 1 && (request_.qualifies_metric || !request_.calculation.empty())) {
       refuse_unclear("It is not clear which of the metrics each word is about. Ask for them one at a time.");
+    }
   }
 
   /// Whether the dataset is where a condition lies, or what every metric is about anyway.
@@ -96,22 +97,26 @@ class QueryWriter {
 
   void check_nouns() const {
     for (const Sense& noun : request_.nouns) {
-      if (!accounts_for(DatasetId{noun.index}))
+      if (!accounts_for(DatasetId{noun.index})) {
         refuse_unclear(fmt::format("It is not clear what '{}' does in the question.", noun.written));
+      }
     }
   }
 
   void check_conditions() {
     std::vector<FieldUse> picked;
     for (const auto& [sql, field, picks_values] : request_.conditions) {
-      if (!field && (group_count() == 0 || !request_.nouns.empty() || !request_.segments.empty()))
+      if (!field && (group_count() == 0 || !request_.nouns.empty() || !request_.segments.empty())) {
         refuse_unclear(fmt::format("It is not clear for what `{}` must hold. Say what to group by.", sql));
+      }
       if (!field || !picks_values) continue;
-      if (std::ranges::contains(picked, *field))
+      if (std::ranges::contains(picked, *field)) {
         refuse_unclear(fmt::format("'{}' is given values in two places.", model_.name_of(*field)));
+      }
       picked.push_back(*field);
-      if (sql.ends_with(')') && !is_grouped(*field))
+      if (sql.ends_with(')') && !is_grouped(*field)) {
         request_.assumptions.push_back(fmt::format("The values of {} are taken together.", model_.name_of(*field)));
+      }
     }
   }
 
@@ -136,10 +141,12 @@ class QueryWriter {
     const TimePhrase& other = baseline.time;
     const TimePhrase range = request_.range.value_or(TimePhrase());
     // "This month vs last year" is with the same month.
-    if (other.back && (other.is_anchorless || !request_.range || range.start >= other.end))
+    if (other.back && (other.is_anchorless || !request_.range || range.start >= other.end)) {
       return offset(*other.back, false);
-    if (length_of(range) == 0 || std::abs(length_of(range) - length_of(other)) > length_of(range) / 8)
+    }
+    if (length_of(range) == 0 || std::abs(length_of(range) - length_of(other)) > length_of(range) / 8) {
       refuse_unclear("A comparison needs two periods of the same length.");
+    }
     if (!request_.grain.empty() && other.start && other.start->plus(1, Grain::Year) == range.start) return "1 year";
     return dates_of(other);
   }
@@ -148,8 +155,9 @@ class QueryWriter {
   void prepare_share() {
     if (request_.conditions.empty() && request_.segments.empty() && group_count() > 0) return;
     const Request::Condition only = request_.conditions.size() == 1 ? request_.conditions[0] : Request::Condition();
-    if (!only.field || !only.picks_values || !request_.groups.empty() || !request_.segments.empty())
+    if (!only.field || !only.picks_values || !request_.groups.empty() || !request_.segments.empty()) {
       refuse_unclear("It is not clear what the share is of. Ask for a share by one field, or of one value.");
+    }
     request_.groups.push_back({{*only.field}});
   }
 
@@ -185,8 +193,9 @@ class QueryWriter {
 
   std::string calculated(MetricId base) const {
     for (const MetricId id : ids<MetricId>(model_.metrics.size())) {
-      if (!model_[id].fault && access_.sees(id) && is_calculation_of(model_[id], base))
+      if (!model_[id].fault && access_.sees(id) && is_calculation_of(model_[id], base)) {
         return std::string(model_[id].name);
+      }
     }
     return fmt::format("{}:{}", model_[base].name, request_.calculation);
   }
@@ -226,12 +235,15 @@ class QueryWriter {
 
   void add_order(const Request::Ranking& ranking) {
     if (group_count() == 0) refuse_unclear("Say what to rank, as in 'top 5 regions'.");
-    if (!ranking.metric && (request_.metrics.size() > 1 || (!ranking.cuts && !request_.grain.empty())))
+    if (!ranking.metric && (request_.metrics.size() > 1 || (!ranking.cuts && !request_.grain.empty()))) {
       refuse_unclear("Say which metric to rank by.");
-    if (request_.baseline || request_.calculation == "running_total")
+    }
+    if (request_.baseline || request_.calculation == "running_total") {
       refuse_unclear("It is not clear whether to rank by the metric, or by what is computed from it.");
-    if (ranking.cuts && group_count() > 1)
+    }
+    if (ranking.cuts && group_count() > 1) {
       refuse_unclear("A ranking within each group can't be planned. Rank by one field, or use a rank metric.");
+    }
     const std::string_view name = model_[ranking.metric.value_or(request_.metrics[0])].name;
     query_.set("order_by", Json::array({fmt::format("{}{}", ranking.is_descending ? "-" : "", name)}));
     if (ranking.limit || (ranking.cuts && !request_.has_plural_subject)) query_.set("limit", ranking.limit.value_or(1));
@@ -252,8 +264,9 @@ bool is_a_count(const Sense& sense, const Model& model) {
   const bool is_own_name = key_of(tokenize(sense.written)) == key_of(tokenize(metric.name));
   bool counts = true;
   for_each_part(model, *metric.expr, [&](const sql::Expr& part) {
-    if (part.refers_to(sql::Reference::To::Measure))
+    if (part.refers_to(sql::Reference::To::Measure)) {
       counts &= is_count(part[0]) || (is_own_name && part[0][0].type == Type::Integer);
+    }
   });
   return counts;
 }
@@ -262,8 +275,9 @@ Request::Group identity_of(const Sense& sense, const Access& access) {
   const Model& model = access.model;
   const Dataset& dataset = model[DatasetId{sense.index}];
   const auto is_usable = [&](FieldId id) { return model[id].is_declared && access.sees(id); };
-  if (dataset.keys.empty() || !std::ranges::all_of(dataset.keys.front(), is_usable))
+  if (dataset.keys.empty() || !std::ranges::all_of(dataset.keys.front(), is_usable)) {
     refuse_unclear(fmt::format("'{}' has no key to group by. Name one of its fields.", dataset.name));
+  }
   Request::Group group;
   for (const FieldId id : dataset.keys.front()) group.fields.push_back({id});
   const std::string own_name = key_of(tokenize(dataset.name)) + " name";

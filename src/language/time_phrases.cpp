@@ -82,8 +82,9 @@ class TimeReader {
     for (int i = 0; i < 4; ++i) {
       const char digit = static_cast<char>('1' + i);
       if (take({std::string{'q', digit}}) || take_all({ordinals.at(i), "quarter"})) return PartOfYear{3 * i + 1, 3};
-      if (i < 2 && (take({std::string{'h', digit}}) || take_all({ordinals.at(i), "half"})))
+      if (i < 2 && (take({std::string{'h', digit}}) || take_all({ordinals.at(i), "half"}))) {
         return PartOfYear{6 * i + 1, 6};
+      }
     }
     const int day = number(1, 31, true);
     if (day) take({"of"});

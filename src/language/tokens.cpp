@@ -25,8 +25,9 @@ bool is_letter(std::int32_t code) {
 
 std::size_t letters_in(std::string_view text) {
   std::size_t size = 0;
-  while (size < text.size() && is_letter(first_character(text.substr(size)).code))
+  while (size < text.size() && is_letter(first_character(text.substr(size)).code)) {
     size += first_character(text.substr(size)).bytes;
+  }
   return size;
 }
 
@@ -39,8 +40,9 @@ bool has_shape(std::string_view text, std::string_view shape) {
 
 Token numeral(std::string_view text) {
   for (const std::string_view shape : {"0000-00-00", "0000-00"}) {
-    if (has_shape(text, shape))
+    if (has_shape(text, shape)) {
       return {Token::Kind::Date, text.substr(0, shape.size()), std::string(text.substr(0, shape.size()))};
+    }
   }
   const auto end_of_digits = [&](std::size_t from) {
     return std::min(text.find_first_not_of(digits, from), text.size());
@@ -74,8 +76,9 @@ Token next_token(std::string_view rest, bool follows_space) {
   if (is_digit(rest[0]) || ((code == '-' || code == '.') && before_digit && follows_space)) return numeral(rest);
   if (is_ideograph(code)) return {Token::Kind::Word, first, std::string(first)};
   if (is_letter(code)) return word_at(rest);
-  if (const std::size_t close = rest.find('"', 1); code == '"' && close != std::string_view::npos)
+  if (const std::size_t close = rest.find('"', 1); code == '"' && close != std::string_view::npos) {
     return {Token::Kind::Quoted, rest.substr(0, close + 1), std::string(rest.substr(1, close - 1))};
+  }
   for (const std::string_view pair : {">=", "<=", "<>", "!="}) {
     if (rest.starts_with(pair)) return {Token::Kind::Symbol, rest.substr(0, 2), std::string(pair)};
   }
@@ -123,8 +126,9 @@ std::string_view written(Tokens tokens) {
 std::string number_of(const Token& token) {
   constexpr std::array names = {"zero",  "one",   "two",  "three", "four",   "five",  "six",
                                 "seven", "eight", "nine", "ten",   "eleven", "twelve"};
-  if (const auto* name = std::ranges::find(names, token.word); name != names.end())
+  if (const auto* name = std::ranges::find(names, token.word); name != names.end()) {
     return std::to_string(name - names.begin());
+  }
   if (token.kind != Token::Kind::Number) return {};
   double value = 0;
   const std::string_view word = token.word;

@@ -30,8 +30,9 @@ bool Term::is_seen(const Access& access) const {
 
 Values::Values(FieldId field, std::vector<std::string> texts, bool is_complete)
     : field(field), texts(std::move(texts)), is_complete(is_complete) {
-  for (std::size_t i = 0; is_complete && i < this->texts.size(); ++i)
+  for (std::size_t i = 0; is_complete && i < this->texts.size(); ++i) {
     by_key.emplace(key_of(tokenize(this->texts[i])), i);
+  }
 }
 
 bool has_nameable_values(const Field& field) {
@@ -43,8 +44,9 @@ Vocabulary::Vocabulary(const Model& model) : counters_(model.datasets.size()) {
     add({Term::Kind::Metric, i, &model.metrics[i], model.metrics[i].name});
     add_counter(model, MetricId{i});
   }
-  for (std::uint32_t i = 0; i < model.segments.size(); ++i)
+  for (std::uint32_t i = 0; i < model.segments.size(); ++i) {
     add({Term::Kind::Segment, i, &model.segments[i], model.segments[i].name});
+  }
   for (std::uint32_t i = 0; i < model.datasets.size(); ++i) {
     for (const FieldId id : model.datasets[i].fields) {
       const Field& field = model[id];
@@ -86,8 +88,9 @@ void Vocabulary::add_counter(const Model& model, MetricId id) {
   const sql::Expr& call = (*model[id].expr)[0];
   if (!call.is("COUNT") || call.arguments.size() != 1) return;
   const Key counted = call[0].refers_to(sql::Reference::To::Field) ? Key{FieldId{call[0].reference.index}} : Key();
-  if (call[0].kind == sql::Expr::Kind::Keyword || std::ranges::contains(model[home].keys, counted))
+  if (call[0].kind == sql::Expr::Kind::Keyword || std::ranges::contains(model[home].keys, counted)) {
     counters_[std::to_underlying(home)].push_back(id);
+  }
   for (const RelationshipId up : model[home].up) {
     if (call.distinct && model[up].from_columns == counted) counters_[std::to_underlying(model[up].to)].push_back(id);
   }

@@ -7,7 +7,6 @@
 #include "model/definitions.h"
 #include "model/draft.h"
 #include "model/paths.h"
-#include "model/values.h"
 #include "sql/binder.h"
 #include "sql/lexer.h"
 
@@ -149,8 +148,12 @@ void define_fields(Draft& draft) {
   std::vector<Parsed> parsed(draft.fields.size());
   for (std::size_t i = 0; i < parsed.size(); ++i) {
     Field& field = model.fields[i];
-    if (const Json* values = draft.fields[i].settings.find("values"))
-      draft.guard(field, [&] { declare_values(model, field, *values); });
+    if (const Json* values = draft.fields[i].settings.find("values")) {
+      draft.guard(field, [&] {
+        if (values->items().empty()) refuse_kind(*values, "`values`", "a list of texts or numbers");
+        field.values = draft.texts(*values, "values");
+      });
+    }
     if (!draft.fields[i].settings["lod"].is_null()) {
       // It gets its expression once the metrics have theirs.
       field.expr = draft.build.null();
@@ -176,8 +179,9 @@ void define_fields(Draft& draft) {
       if (field.type == Type::Unknown) field.type = expr->type;
       field.is_local = scope.is_local;
       field.is_windowed = scope.is_windowed;
-      if (const Json* time = draft.fields[std::to_underlying(id)].settings.find("time"))
+      if (const Json* time = draft.fields[std::to_underlying(id)].settings.find("time")) {
         decode_time(draft, field, *time);
+      }
     };
     if (source.syntax) draft.guard(field, bind, &source);
   });

@@ -113,6 +113,8 @@ struct Field : Element {
   /// Of a timestamp that does not carry its own.
   std::optional<Zone> stored_zone;
   std::optional<Encoding> encoding;
+  /// All that it can hold, where the model lists them.
+  Texts values;
   /// Fields of other facts that are the same dimension.
   std::vector<FieldId> twins;
   bool is_time = false;

@@ -39,8 +39,9 @@ class QueryBinder {
       throw Error("empty_query", "The query has no metric and no grouped field.",
                   "Give `metrics`, `group_by` or both.");
     }
-    for (std::size_t i = 0; i < query_.metrics.size(); ++i)
+    for (std::size_t i = 0; i < query_.metrics.size(); ++i) {
       apply_calculation(read_calculation(query_.metrics[i], access_).name, i, model_, build_, bound_);
+    }
     if (query_.compare) add_comparison(*query_.compare, model_, build_, bound_);
     bound_.totals = query_.totals && !bound_.groups.empty() && !bound_.metrics.empty();
     name_groups();
@@ -153,8 +154,9 @@ class QueryBinder {
       const Field* field = field_of(*group.source);
       const bool is_named =
           same_name(full_name(*group.source), wanted.field) || (field && same_name(field->name, wanted.field));
-      if (is_named && (!wanted.period || (group.period && wanted.period->name() == group.period->name())))
+      if (is_named && (!wanted.period || (group.period && wanted.period->name() == group.period->name()))) {
         matches.push_back(i);
+      }
     }
     if (matches.size() == 1) return matches.front();
 
@@ -223,8 +225,9 @@ void refuse_non_time(const Access& access, FieldId field, Type type) {
   const Model& model = access.model;
   std::vector<std::string> candidates;
   for (const FieldId other : model[model[field].dataset].fields) {
-    if (other != field && is_on_calendar(model[other]) && access.sees(other))
+    if (other != field && is_on_calendar(model[other]) && access.sees(other)) {
       candidates.emplace_back(model[other].full_name);
+    }
   }
   const std::string reason =
       model[field].is_time ? fmt::format("holds values of type {}, not dates", name_of(type)) : "is not a time field";

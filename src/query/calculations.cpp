@@ -13,10 +13,12 @@ namespace {
 
 bool adds_up(const Model& model, const sql::Expr& value, bool may_be_distinct) {
   const sql::Expr& core = definition_of(model, value);
-  if (core.refers_to(sql::Reference::To::Measure))
+  if (core.refers_to(sql::Reference::To::Measure)) {
     return (core[0].is("SUM") || core[0].is("COUNT")) && (may_be_distinct || !core[0].distinct);
-  if (core.is("COALESCE") && core.arguments.size() == 2 && core[1].text == "0")
+  }
+  if (core.is("COALESCE") && core.arguments.size() == 2 && core[1].text == "0") {
     return adds_up(model, core[0], may_be_distinct);
+  }
   const auto part_adds_up = [&](const sql::Expr* part) { return adds_up(model, *part, may_be_distinct); };
   return (core.is("+") || core.is("-")) && std::ranges::all_of(core.arguments, part_adds_up);
 }
@@ -36,8 +38,9 @@ const sql::Expr* share_of(const sql::Expr* base, const Model& model, sql::Builde
 
 NamedCalculation read_calculation(std::string_view text, const Access& access) {
   const std::size_t colon = text.rfind(':');
-  if (colon == std::string_view::npos || find_metric(access, text) || !find_metric(access, text.substr(0, colon)))
+  if (colon == std::string_view::npos || find_metric(access, text) || !find_metric(access, text.substr(0, colon))) {
     return {text};
+  }
   const std::string_view name = text.substr(colon + 1);
   const Texts names = {"share", "running_total"};
   if (std::ranges::contains(names, name)) return {text.substr(0, colon), name};

@@ -115,8 +115,9 @@ void add_metric(Json& card, MetricId id, const Call& call, const Access& access)
   const Model& model = access.model;
   const Json name = Json::object({{"name", model[id].name}});
   const Json described = describe_metric(with_arguments(call, name));
-  for (const std::string_view key : {"definition", "time_field", "params", "caveats"})
+  for (const std::string_view key : {"definition", "time_field", "params", "caveats"}) {
     card.set_unless_blank(key, described[key]);
+  }
   Json dimensions;
   Json queries = Json::array({described["query"]});
   for (const FieldUse& use : groupable_fields(access, id)) {
@@ -162,8 +163,9 @@ Json discover(const Call& call) {
   // Keywords would match most descriptions, but may be a part of a name.
   const auto is_keyword = [](const language::Token& word) { return language::keyword_of(word.word) != nullptr; };
   if (known.vocabulary().named(language::key_of(words), known.access()).empty() &&
-      !std::ranges::all_of(words, is_keyword))
+      !std::ranges::all_of(words, is_keyword)) {
     std::erase_if(words, is_keyword);
+  }
   const std::vector<const Term*> found = known.vocabulary().ranked(words, known.access());
   std::vector<Json> values = words.empty() ? std::vector<Json>() : value_matches(all_words, found, known);
 

@@ -53,8 +53,9 @@ class Evaluation {
     ++(is_right ? is_answerable ? right_ : refused_ : is_answered ? wrong_ : unanswered_);
     if (is_right) return;
     Json miss = Json::object({{"ask", item["ask"]}, {"outcome", is_answered ? "silently_wrong" : "unanswered"}});
-    for (const std::string_view key : {"query", "reason", "unknown_words", "error"})
+    for (const std::string_view key : {"query", "reason", "unknown_words", "error"}) {
       miss.set_unless_blank(key, plan[key]);
+    }
     misses_.push(std::move(miss));
   }
 
@@ -102,8 +103,9 @@ Json evaluate(const Call& call) {
   const std::vector<Json> documents = parse_yaml_or_json(text_argument(call.arguments["questions"], "questions"));
   const Json file = documents.size() == 1 ? documents[0] : Json();
   const std::vector<Json>& questions = file["questions"].items();
-  if (questions.empty() || questions.size() > max_questions)
+  if (questions.empty() || questions.size() > max_questions) {
     throw Error("invalid_query", fmt::format("The file needs a list of 1 to {} `questions`.", max_questions));
+  }
   check_keys(file, "now questions");
   Evaluation evaluation(call, file["now"]);
   for (const Json& item : questions) evaluation.score(item);

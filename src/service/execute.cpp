@@ -121,8 +121,9 @@ class Execution {
     const auto add = [&](std::string_view code, const std::string& message) {
       risks.push(Json::object({{"code", code}, {"message", message}}));
     };
-    for (const KeyClaim& claim : compilation.planning().notes().keys)
+    for (const KeyClaim& claim : compilation.planning().notes().keys) {
       add("key_check", fmt::format("A key of '{}' must be unique.", context.model[claim.dataset].name));
+    }
     if (!context.question.range) add("unbounded_scan", "With no time range, all of history is read.");
     for (const Warning& warning : compilation.planning().notes().warnings) add(warning.code, warning.message);
     return risks;

@@ -131,11 +131,13 @@ std::vector<Operation> guided_operations() {
        .parameters =
            [] {
              std::vector<Parameter> keys = {verbosity};
-             for (const std::string_view key : split("metrics group_by filters segments order_by via", " "))
+             for (const std::string_view key : split("metrics group_by filters segments order_by via", " ")) {
                keys.push_back({key, R"({"type":"array","items":{}})"});
+             }
              for (const std::string_view key : split("time_range time params", " ")) keys.push_back({key, object});
-             for (const std::string_view key : split("where_sql context_filter timezone compare now", " "))
+             for (const std::string_view key : split("where_sql context_filter timezone compare now", " ")) {
                keys.push_back({key, text});
+             }
              for (const std::string_view key : split("fill totals allow_overlap", " ")) keys.push_back({key, boolean});
              keys.push_back(limit);
              return keys;

@@ -5,7 +5,6 @@
 #include "base/arguments.h"
 #include "base/suggestions.h"
 #include "base/text.h"
-#include "model/values.h"
 
 namespace steelyard {
 namespace {
@@ -13,8 +12,6 @@ namespace {
 using language::Values;
 using To = sql::Reference::To;
 
-/// Each caller under a policy has lists of their own.
-constexpr std::size_t max_lists = 2000;
 constexpr std::size_t max_warnings = 10;
 
 class TextColumn : public RowSink {
@@ -38,55 +35,26 @@ void add_compared_texts(const sql::Expr& condition, const BoundQuery& query,
         part[side].refers_to(To::Group) ? *query.groups[part[side].reference.index].source : part[side];
     if (!subject.refers_to(To::Field)) return;
     for (const sql::Expr* value : part[1].is("LIST") ? part[1].arguments : part.arguments.subspan(1 - side, 1)) {
-      if (value->kind == sql::Expr::Kind::Literal && value->type == Type::String)
+      if (value->kind == sql::Expr::Kind::Literal && value->type == Type::String) {
         compared.emplace_back(FieldId{subject.reference.index}, value->text);
+      }
     }
   });
 }
 
 }  // namespace
 
-struct Knowledge::Shelf {
-  std::weak_ptr<const Snapshot> snapshot;
-  std::once_flag is_indexed;
-  std::unique_ptr<const language::Vocabulary> vocabulary;
-  std::mutex mutex;
-  /// By the question that read them. The snapshot's memory says whether they are still good.
-  std::unordered_map<std::string, std::shared_ptr<const Values>> lists;
-};
-
-std::shared_ptr<Knowledge::Shelf> Knowledge::shelf_of(const std::shared_ptr<const Snapshot>& snapshot) {
-  static std::mutex mutex;
-  static std::vector<std::shared_ptr<Shelf>> shelves;
-  const std::scoped_lock lock(mutex);
-  std::erase_if(shelves, [](const auto& shelf) { return shelf->snapshot.expired(); });
-  for (const auto& shelf : shelves) {
-    if (shelf->snapshot.lock() == snapshot) return shelf;
-  }
-  shelves.push_back(std::make_shared<Shelf>());
-  shelves.back()->snapshot = snapshot;
-  return shelves.back();
-}
-
 Knowledge::Knowledge(const Call& call, std::shared_ptr<const Snapshot> snapshot)
     : call_(call), snapshot_(std::move(snapshot)), access_(*snapshot_->model, call.caller) {}
 
-const language::Vocabulary& Knowledge::vocabulary() const {
-  const std::shared_ptr<Shelf> shelf = shelf_of(snapshot_);
-  std::call_once(shelf->is_indexed, [&] { shelf->vocabulary = std::make_unique<language::Vocabulary>(access_.model); });
-  return *shelf->vocabulary;
-}
-
 std::shared_ptr<const Values> Knowledge::declared(FieldId field) const {
-  const Json* list = declared_values(access_.model, access_.model[field]);
+  const Texts& list = access_.model[field].values;
   const auto hides_rows = [&](const Dataset& dataset) {
     return std::ranges::any_of(dataset.policies, [&](const Policy& policy) { return access_.is_bound_by(policy); });
   };
   // The list may name what only hidden rows have.
-  if (!list || std::ranges::any_of(access_.model.datasets, hides_rows)) return nullptr;
-  std::vector<std::string> texts;
-  for (const Json& value : list->items()) texts.push_back(value.text());
-  return std::make_shared<Values>(field, std::move(texts), true);
+  if (list.empty() || std::ranges::any_of(access_.model.datasets, hides_rows)) return nullptr;
+  return std::make_shared<Values>(field, std::vector<std::string>(list.begin(), list.end()), true);
 }
 
 std::shared_ptr<const Values> Knowledge::read(FieldId field, std::string_view search,
@@ -105,26 +73,18 @@ std::shared_ptr<const Values> Knowledge::read(FieldId field, std::string_view se
   const Compilation compilation(model, call_.caller, query, call_.engine.dialect_for({}, connection));
   const std::string sql = compilation.sql(sql::Layout::OneLine);
   if (!session) session.emplace(call_.engine, warehouse, access_, call_.supervision);
-  Memory::Question question = session->question(sql, model[model[field].dataset]);
+  const auto ask = [&] {
+    TextColumn column;
+    session->run(sql, column);
+    const bool is_complete = column.texts.size() <= max_known_values;
+    if (!is_complete) column.texts.resize(max_known_values);
+    return std::make_shared<const Values>(field, std::move(column.texts), is_complete);
+  };
+  if (!search.empty()) return ask();
+  WarehouseQuestion question = session->question(sql, model[model[field].dataset]);
   // Two fields may be one column.
   question.text += fmt::format("\n{}", std::to_underlying(field));
-
-  const std::shared_ptr<Shelf> shelf = shelf_of(snapshot_);
-  if (snapshot_->memory.recall(question)) {
-    const std::scoped_lock lock(shelf->mutex);
-    if (const auto kept = shelf->lists.find(question.text); kept != shelf->lists.end()) return kept->second;
-  }
-  TextColumn column;
-  session->run(sql, column);
-  const bool is_complete = column.texts.size() <= max_known_values;
-  if (!is_complete) column.texts.resize(max_known_values);
-  auto values = std::make_shared<const Values>(field, std::move(column.texts), is_complete);
-  if (!search.empty()) return values;
-  const std::scoped_lock lock(shelf->mutex);
-  if (shelf->lists.size() == max_lists) shelf->lists.clear();
-  shelf->lists[question.text] = values;
-  snapshot_->memory.remember(std::move(question), {});
-  return values;
+  return snapshot_->dimension_values.answer(std::move(question), ask);
 }
 
 std::shared_ptr<const Values> Knowledge::values_of(FieldId field, std::string_view search) const {
@@ -165,8 +125,9 @@ std::vector<Warning> Knowledge::unknown_values(const BoundQuery& query) const {
   std::vector<Warning> warnings;
   for (const auto& values : known_values(fields)) {
     for (const auto& [field, text] : compared) {
-      if (field != values->field || warnings.size() == max_warnings || std::ranges::contains(values->texts, text))
+      if (field != values->field || warnings.size() == max_warnings || std::ranges::contains(values->texts, text)) {
         continue;
+      }
       const std::vector<std::string> nearest = Suggestions(text, values->texts).candidates();
       add_once(
           warnings,

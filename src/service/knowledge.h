@@ -17,7 +17,7 @@ class Knowledge {
 
   const std::shared_ptr<const Snapshot>& snapshot() const { return snapshot_; }
   const Access& access() const { return access_; }
-  const language::Vocabulary& vocabulary() const;
+  const language::Vocabulary& vocabulary() const { return snapshot_->vocabulary(); }
 
   /// The declared ones, else the warehouse's under the caller's policies. `search` narrows a large dimension.
   std::shared_ptr<const language::Values> values_of(FieldId field, std::string_view search = {}) const;
@@ -27,9 +27,6 @@ class Knowledge {
   std::vector<Warning> unknown_values(const BoundQuery& query) const;
 
  private:
-  struct Shelf;
-  static std::shared_ptr<Shelf> shelf_of(const std::shared_ptr<const Snapshot>& snapshot);
-
   std::shared_ptr<const language::Values> declared(FieldId field) const;
   std::shared_ptr<const language::Values> read(FieldId field, std::string_view search,
                                                std::optional<Session>& session) const;

@@ -19,8 +19,9 @@ constexpr std::size_t max_choices = 8;
 
 Interpretation interpretation_of(const Call& call) {
   const std::string_view intent = text_argument(call.arguments["intent"], "intent");
-  if (trim(intent).empty() || intent.size() > language::max_question_bytes)
+  if (trim(intent).empty() || intent.size() > language::max_question_bytes) {
     refuse_argument(call.arguments["intent"], "intent", "a question of 1,000 bytes at most");
+  }
   const Knowledge known(call);
   const Model& model = known.access().model;
   const sql::Dialect& dialect = call.engine.dialect_for({}, text_argument(call.arguments["connection"], "connection"));
@@ -69,8 +70,9 @@ Json obstacle_of(const Interpretation& found) {
 /// The result's keys, with its assumptions after the plan's.
 void add_result(Json& response, const Call& call) {
   Json arguments = Json::object({{"query", response["query"]}});
-  for (const std::string_view key : {"now", "verbosity", "max_rows", "connection"})
+  for (const std::string_view key : {"now", "verbosity", "max_rows", "connection"}) {
     arguments.set_unless_blank(key, call.arguments[key]);
+  }
   Json result = execute_query(with_arguments(call, arguments));
   for (Json::Member& member : result.members()) {
     if (Json* own = response.find(member.key)) {
