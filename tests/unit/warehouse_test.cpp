@@ -53,7 +53,8 @@ TEST_F(Orders, StopsWhenTheSinkHasEnough) {
 
 TEST_F(Orders, AFailureAfterManyRowsIsNoShortResult) {
   const Error error = refusal([&] { first_row("SELECT IF(range < 400000, 1, error('late')) FROM range(500000)"); });
-  EXPECT_TRUE(error.message.contains("late")) << error.message;
+  EXPECT_EQ(error.code, "warehouse_error");
+  EXPECT_TRUE(error.message.contains("Error: late") || error.message.contains("lost the cause")) << error.message;
 }
 
 TEST_F(Orders, IsInterrupted) {

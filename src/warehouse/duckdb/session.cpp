@@ -70,6 +70,11 @@ Error failure(std::string_view said) {
             "The DuckDB file is locked by a program that has it open for writing: " + excerpt(said, 300),
             "Try again when that program, such as a dbt run or a DuckDB shell, has closed it."};
   }
+  // A thread that fails interrupts the others, and a streamed result now and then reports that and not the failure.
+  if (said.starts_with("INTERRUPT")) {
+    return {"warehouse_error", "DuckDB failed late in the query, and lost the cause.",
+            "Run it again to see the cause."};
+  }
   // What follows is an echo of the statement, or a list of every overload of a function.
   for (const std::string_view tail : {"\n\nLINE ", "\n\tCandidate functions:"}) said = said.substr(0, said.find(tail));
   Error error = warehouse_failure("DuckDB", cause_of(said), said);
