@@ -16,12 +16,20 @@ namespace {
 using sql::Expr;
 using sql::Syntax;
 
-bool mentions(const Syntax& syntax, std::string_view dataset, std::string_view name) {
-  if (syntax.kind == Syntax::Kind::Name) {
-    return same_name(syntax.text, name) && (syntax.qualifier.empty() || same_name(syntax.qualifier, dataset));
+/// It does not recurse: a long sum is a deep tree, which only binding refuses.
+bool mentions(const Syntax& expression, std::string_view dataset, std::string_view name) {
+  for (std::vector<const Syntax*> unvisited = {&expression}; !unvisited.empty();) {
+    const Syntax* part = unvisited.back();
+    unvisited.pop_back();
+    if (!part) continue;
+    if (part->kind == Syntax::Kind::Name) {
+      if (same_name(part->text, name) && (part->qualifier.empty() || same_name(part->qualifier, dataset))) return true;
+    } else {
+      unvisited.append_range(part->arguments);
+      unvisited.insert(unvisited.end(), {part->filter, part->over});
+    }
   }
-  const auto below = [&](const Syntax* part) { return part && mentions(*part, dataset, name); };
-  return std::ranges::any_of(syntax.arguments, below) || below(syntax.filter) || below(syntax.over);
+  return false;
 }
 
 /// Resolves names within one dataset.
