@@ -12,7 +12,7 @@ import duckdb
 ROOT = Path(__file__).resolve().parent.parent
 SCRATCH = ROOT / "build" / "bench"
 ROWS = 10_000_000
-ROUNDS = 9
+ROUNDS = 5
 
 WINDOWS: dict[str, dict[str, Any]] = {
     "Growth on the month before": {"window": {"type": "pop", "offset": "1 month"}},
@@ -70,8 +70,8 @@ def main() -> None:
         for turn in range(ROUNDS):
             for column, group_by in enumerate(GROUPINGS):
                 for metric in ("base", *WINDOWS):
-                    # A span of rows is too slow to repeat, and its cost is not in doubt.
-                    if turn == 0 or "trailing" not in WINDOWS.get(metric, {}):
+                    # A span of rows is read 31 times by day, which takes minutes.
+                    if "trailing" not in WINDOWS.get(metric, {}) or (turn == 0 and column == 0):
                         times.setdefault((metric, column), []).append(seconds_for(server, metric, group_by))
 
     medians = {key: statistics.median(values) for key, values in times.items()}
@@ -79,7 +79,8 @@ def main() -> None:
     print("| Metric | By month | By region and month | By region and day |\n|---|---|---|---|")
     print("| The base, a sum |", " | ".join(f"{medians['base', column] * 1000:.0f} ms" for column in columns), "|")
     for metric in WINDOWS:
-        print(f"| {metric} |", " | ".join(f"{medians[metric, c] / medians['base', c]:.2f}×" for c in columns), "|")
+        ratios = [f"{medians[metric, c] / medians['base', c]:.2f}×" if (metric, c) in medians else "" for c in columns]
+        print(f"| {metric} |", " | ".join(ratios), "|")
 
 
 if __name__ == "__main__":

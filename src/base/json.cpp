@@ -11,6 +11,9 @@
 
 namespace steelyard {
 
+/// Most objects have no more, and so are allocated once.
+constexpr std::size_t usual_members = 4;
+
 Json::Json() = default;
 Json::Json(std::string text) : kind_(Kind::String), text_(std::move(text)) {}
 Json::Json(const std::vector<std::string>& texts) : kind_(Kind::Array), items_(texts.begin(), texts.end()) {}
@@ -83,6 +86,7 @@ Json& Json::set(std::string_view key, Json value) {
   if (Json* existing = find(key)) {
     *existing = std::move(value);
   } else {
+    if (members_.empty()) members_.reserve(usual_members);
     members_.push_back({std::string(key), std::move(value)});
   }
   return *this;
@@ -107,6 +111,7 @@ bool Json::operator==(const Json& other) const {
 
 std::string Json::dump() const {
   std::string out;
+  if (is_object()) out.reserve(1000);
   dump_to(out);
   return out;
 }

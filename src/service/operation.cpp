@@ -44,8 +44,19 @@ Json retry_for(const Operation& operation, const Call& call, const Mend& mend) {
   return {};
 }
 
+/// No less than the length of its JSON, and far quicker to find.
+std::size_t most_chars(const Json& value) {
+  constexpr std::size_t longest_escape = 6;
+  std::size_t chars = longest_escape * (value.text().size() + 1);
+  for (const Json& item : value.items()) chars += most_chars(item);
+  for (const Json::Member& member : value.members()) {
+    chars += longest_escape * (member.key.size() + 1) + most_chars(member.value);
+  }
+  return chars;
+}
+
 void fit(Json& response, const Operation& operation, std::size_t max_chars) {
-  const auto fits = [&] { return response.dump().size() <= max_chars; };
+  const auto fits = [&] { return most_chars(response) <= max_chars || response.dump().size() <= max_chars; };
   Json omitted;
   for (const std::string_view part : operation.optional_parts) {
     if (fits()) return;
