@@ -1,10 +1,11 @@
-"""A scripted language model on loopback, for our agent. It is as strict about a request as the providers are."""
+"""A scripted language model on loopback. With our agent, it is as strict about a request as the providers are."""
 
 import contextlib
 import itertools
 import json
 import re
 import threading
+import uuid
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -63,6 +64,23 @@ class Request:
         return json.loads(self.results[-1])
 
 
+def checked(request):
+    """A conversation starts with the user, whose turn it also ends with, and each call's result follows at once."""
+    steps = request.steps
+    assert all(map(NAME.fullmatch, request.tools)) and len(set(request.tools)) == len(request.tools)
+    assert steps[0][0] == "user" and steps[-1][0] in ("user", "result")
+    waiting = []
+    for (kind, value, *_), before in zip(steps, [("",), *steps], strict=False):
+        if kind == "call":
+            waiting.append(value)
+        elif kind == "result":
+            assert waiting.pop(0) == value
+        else:
+            assert not waiting and before[0] != kind
+    assert not waiting
+    return request
+
+
 def pieces(text):
     size = max(5, len(text) // 8)
     return [text[start : start + size] for start in range(0, len(text), size)]
@@ -88,7 +106,7 @@ class OpenAI:
                 steps.append(("call", made["id"]))
         assert body.get("tools") != []
         assert all(tool["function"]["parameters"]["type"] == "object" for tool in body.get("tools", []))
-        return Request(system["content"], [tool["function"]["name"] for tool in body.get("tools", [])], steps)
+        return checked(Request(system["content"], [tool["function"]["name"] for tool in body.get("tools", [])], steps))
 
     @staticmethod
     def events(reply, ids):
@@ -131,7 +149,7 @@ class Anthropic:
                 elif role == "user":
                     steps.append((role, block["text"]))
         assert all(tool["input_schema"]["type"] == "object" for tool in body.get("tools", []))
-        return Request(body["system"][0]["text"], [tool["name"] for tool in body.get("tools", [])], steps)
+        return checked(Request(body["system"][0]["text"], [tool["name"] for tool in body.get("tools", [])], steps))
 
     @staticmethod
     def events(reply, ids):
@@ -150,7 +168,8 @@ class Anthropic:
             start = {"type": "tool_use", "id": next(ids), "name": made.name, "input": {}}
             blocks.append((start, deltas("input_json_delta", "partial_json", made.arguments)))
         usage = {"input_tokens": 10, "cache_read_input_tokens": 90, "output_tokens": 1}
-        yield {"type": "message_start", "message": {"role": "assistant", "content": [], "usage": usage}}
+        message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": "scripted"}
+        yield {"type": "message_start", "message": message | {"content": [], "usage": usage}}
         yield {"type": "ping"}
         for index, (start, rest) in enumerate(blocks):
             yield {"type": "content_block_start", "index": index, "content_block": start}
@@ -163,20 +182,6 @@ class Anthropic:
 
 
 WIRES = [OpenAI, Anthropic]
-
-
-def check_order(steps):
-    """A conversation starts with the user, whose turn it also ends with, and each call's result follows at once."""
-    assert steps[0][0] == "user" and steps[-1][0] in ("user", "result")
-    waiting = []
-    for (kind, value, *_), before in zip(steps, [("",), *steps], strict=False):
-        if kind == "call":
-            waiting.append(value)
-        elif kind == "result":
-            assert waiting.pop(0) == value
-        else:
-            assert not waiting and before[0] != kind
-    assert not waiting
 
 
 def as_reply(step):
@@ -193,11 +198,11 @@ class Handler(BaseHTTPRequestHandler):
         model, wire = self.server, self.server.wire
         try:
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            assert self.path == wire.path and body["stream"] and body["model"]
+            if self.path.partition("?")[0] != wire.path:
+                return self.refuse(Status(404))
+            assert body["stream"] and body["model"]
             request = wire.read(body, self.headers)
             request.body, request.headers = body, self.headers
-            check_order(request.steps)
-            assert all(map(NAME.fullmatch, request.tools)) and len(set(request.tools)) == len(request.tools)
             model.requests.append(request)
             model.ports.add(self.client_address[1])
             step = next(model.script)
@@ -222,7 +227,7 @@ class Handler(BaseHTTPRequestHandler):
             (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event, ensure_ascii=False)}"
             for event in events
         ]
-        lines += ["data: [DONE]"] if wire is OpenAI and not reply.fault else []
+        lines += ["data: [DONE]"] if issubclass(wire, OpenAI) and not reply.fault else []
         self.start(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
         for part in self.server.frame("".join(f"{line}\n\n" for line in lines).encode()):
             self.wfile.write(b"%x\r\n%s\r\n" % (len(part), part))
@@ -250,6 +255,7 @@ class LanguageModel(ThreadingHTTPServer):
     def __init__(self, wire):
         super().__init__(("127.0.0.1", 0), Handler)
         self.wire, self.requests, self.faults, self.ports = wire, [], [], set()
+        self.url = f"http://127.0.0.1:{self.server_port}"
         self.ids = (f"call_{number}" for number in itertools.count())
         self.script = iter([])
         self.frame = lambda body: [body]
@@ -266,7 +272,7 @@ class LanguageModel(ThreadingHTTPServer):
 
     def entry(self, **more):
         """Its entry in agent.yml."""
-        url = f"http://127.0.0.1:{self.server_port}{self.wire.prefix}"
+        url = self.url + self.wire.prefix
         usual = {"type": self.wire.type, "base_url": url, "api_key": "${TEST_MODEL_KEY}", "model": "scripted"}
         return usual | {"retry_interval": 0.001} | more
 

@@ -1,5 +1,7 @@
 """Codex, Claude Code and OpenCode themselves, configured by `mcp setup` alone."""
 
+import functools
+import itertools
 import json
 import os
 import socket
@@ -7,9 +9,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from scripted_model import ScriptedModel, json_in
+from agent_wires import ClaudeCode, Codex, OpenCode
 
 from http_program import BY_STATUS, STATUS_ROWS, HttpServer
+from language_model import LanguageModel, call
 from program import ORDERS, run
 
 PACKAGES = Path(__file__).parent / "node_modules"
@@ -53,16 +56,25 @@ def opencode(model_url, home, project):
     return words, {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1"}
 
 
-def script(results):
+def json_in(text):
+    """A client may put words of its own around a tool's result."""
+    return json.JSONDecoder().raw_decode(text, text.index("{"))[0]
+
+
+def next_step(tool, request):
     """Misspells the metric, sends the retry that the error offers, asks for a long result, and answers."""
-    match results:
+    # With no tools, it is the client's own errand, such as naming the conversation.
+    if not request.tools:
+        return "A title"
+    match list(map(json_in, request.results)):
         case []:
-            return "run_query", BY_STATUS | {"metrics": ["revenu"]}
+            return call(tool, **BY_STATUS | {"metrics": ["revenu"]})
         case [refusal]:
-            return "run_query", refusal["error"]["suggested_retry"]
+            return call(tool, **refusal["error"]["suggested_retry"])
         case [_, _]:
-            return "run_query", {"group_by": ["labels.label"]}
-    return None, results[1]["rows"]
+            return call(tool, group_by=["labels.label"])
+        case [_, answer, *_]:
+            return json.dumps(answer["rows"])
 
 
 @pytest.fixture(scope="module")
@@ -79,12 +91,13 @@ def flags(tmp_path_factory):
 
 
 @pytest.mark.parametrize("transport", ["stdio", "http"])
-@pytest.mark.parametrize("client", [codex, claude_code, opencode])
-def test_it_recovers_from_a_misspelt_metric_and_gets_the_rows(tmp_path, flags, client, transport):
+@pytest.mark.parametrize(("client", "wire"), [(codex, Codex), (claude_code, ClaudeCode), (opencode, OpenCode)])
+def test_it_recovers_from_a_misspelt_metric_and_gets_the_rows(tmp_path, flags, client, wire, transport):
     home, project = tmp_path / "home", tmp_path / "project"
     home.mkdir()
     project.mkdir()
-    with ScriptedModel(script) as model, HttpServer(*flags, "--auth-token", KEY, env=SEED) as server:
+    with LanguageModel(wire) as model, HttpServer(*flags, "--auth-token", KEY, env=SEED) as server:
+        model.script = itertools.repeat(functools.partial(next_step, wire.tool_prefix + "run_query"))
         words, variables = client(model.url, home, project)
         variables |= SEED | {"HOME": str(home), "PATH": os.environ["PATH"], "METRICS_KEY": KEY}
         target = flags if transport == "stdio" else ["--url", server.url, "--token-env", "METRICS_KEY"]
@@ -96,10 +109,13 @@ def test_it_recovers_from_a_misspelt_metric_and_gets_the_rows(tmp_path, flags, c
             words, cwd=project, env=variables, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300
         )
 
-    assert len(model.results) == 3, (model.results, done.stdout, done.stderr)
-    refusal, answer, long = map(json_in, model.results)
+    asked = [request for request in model.requests if request.tools]
+    assert asked, (done.stdout, done.stderr)
+    prompt, results = json.dumps(asked[0].body), asked[-1].results
+    assert len(results) == 3, (results, done.stdout, done.stderr)
+    refusal, answer, long = map(json_in, results)
     assert refusal["error"]["candidates"][0] == "revenue"
     assert answer["rows"] == STATUS_ROWS and json.dumps(STATUS_ROWS) in done.stdout.replace("\\", "")
     assert long["truncated"] and len(long["rows"]) == long["row_count"] > 20, "The client has cut nothing."
-    assert "Find the defined metrics" in model.prompts[0] and "validate_model" not in model.prompts[0], "The allowlist."
-    assert "Never derive a metric by hand" in model.prompts[0], "It has read the rules."
+    assert "Find the defined metrics" in prompt and "validate_model" not in prompt, "The allowlist."
+    assert "Never derive a metric by hand" in prompt, "It has read the rules."
