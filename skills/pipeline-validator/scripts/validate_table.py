@@ -7,7 +7,7 @@ import math
 import re
 import shlex
 from collections.abc import Callable, Iterator
-from datetime import UTC, date, datetime
+from datetime import date, datetime, timezone
 from decimal import Decimal
 
 from steelyard_skill import Column, Refusal, Table, dialect, in_workspace, markdown_table, query, run, sql_text
@@ -97,7 +97,7 @@ def fresh(table: Table, check: str) -> Iterator[Outcome]:
         yield claim, False, "it has no value"
         return
     try:
-        age = (datetime.now(UTC).date() - date.fromisoformat(str(latest)[:10])).days
+        age = (datetime.now(timezone.utc).date() - date.fromisoformat(str(latest)[:10])).days
     except ValueError:
         raise Refusal(f"{column.name} does not hold dates.") from None
     yield claim, age <= float(days), f"the latest is {latest}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import re
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from typing import Any
 
 from steelyard_skill import Refusal, call, in_workspace, markdown_table, markdown_text, run
@@ -76,7 +76,7 @@ class Report:
         body = PARTS.sub(self.replacement, self.draft).rstrip() + "\n"
         if not self.sources:
             return body
-        when = f"They ran on {datetime.now(UTC):%Y-%m-%d at %H:%M} UTC.\n"
+        when = f"They ran on {datetime.now(timezone.utc):%Y-%m-%d at %H:%M} UTC.\n"
         return "\n".join([body, "## Queries\n", when, *self.sources])
 
 
