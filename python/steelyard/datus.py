@@ -115,7 +115,7 @@ class SteelyardAdapter(BaseSemanticAdapter):
         params: dict[str, Any] | None = None,
     ) -> QueryResult:
         """The range includes its start and excludes its end."""
-        bounds = {"start": moment_of(time_start), "end": moment_of(time_end)}
+        bounds = {"start": moment_of(time_start), "end": moment_of(time_end, is_end=True)}
 
         def work(engine: Engine, cancel: threading.Event) -> QueryResult:
             query = {
@@ -268,11 +268,11 @@ def groups_of(engine: Engine, dimensions: list[str], grain: str | None) -> list[
     return groups if any(":" in name for name in groups) else [f"{AXIS}:{grain}", *groups]
 
 
-def moment_of(bound: str | None) -> str | None:
+def moment_of(bound: str | None, is_end: bool = False) -> str | None:
     """The agent's model may write `now`, or so many days or weeks ago, as `-7d`. Both count whole days, in UTC."""
     today = datetime.datetime.now(datetime.timezone.utc).date()
     if bound == "now":
-        return (today + datetime.timedelta(days=1)).isoformat()
+        return (today + datetime.timedelta(days=1 if is_end else 0)).isoformat()
     if ago := re.fullmatch(r"-(\d{1,4})([dw])", bound or ""):
         return (today - datetime.timedelta(days=int(ago[1]) * (7 if ago[2] == "w" else 1))).isoformat()
     return bound

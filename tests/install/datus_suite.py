@@ -58,7 +58,8 @@ def test_filters_order_and_relative_bounds():
     ask = adapter().query_metrics
     result = run(ask(["revenue"], ["region"], where="status = 'completed'", order_by=["-revenue"], limit=1))
     assert result.data == [{"region": "east", "revenue": 270}]
-    assert run(ask(["order_count"], time_start="-7d", time_end="now")).data == [{"order_count": 0}]
+    for start in ("-7d", "now"):
+        assert run(ask(["order_count"], time_start=start, time_end="now")).data == [{"order_count": 0}]
     assert "SUM" in run(ask(["revenue"], dry_run=True)).metadata["sql"]
 
 
