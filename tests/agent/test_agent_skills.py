@@ -246,6 +246,17 @@ def test_output_is_bounded_and_a_failure_says_why(sandboxed):
     assert all(event["is_error"] for event in of_type(events, "tool_result"))
 
 
+def test_memory_is_bounded(sandboxed):
+    # Pages that are never touched cost nothing, should the limit fail.
+    small, large, shared, device = probe(
+        sandboxed,
+        *(f"len((m := __import__('mmap')).mmap(-1, {size} << 29, m.MAP_PRIVATE)) >> 29" for size in (1, 9)),
+        "__import__('shutil').disk_usage('/dev/shm').total >> 29",
+        "open('/dev/mine', 'w')",
+    )
+    assert (small, failed(large), shared, failed(device)) == (1, True, 2, True)
+
+
 def test_ctrl_c_ends_a_script_and_all_that_it_started(sandboxed):
     desk = sandboxed
     write_skill(desk.folder / "skills", "it", **SHELL)

@@ -53,7 +53,9 @@ void add_system_paths(std::vector<std::string>& words, std::string_view paths) {
 /// Under root, bubblewrap would leave the program every capability, and so free to undo the mounts.
 std::vector<std::string> bare_sandbox(const std::string& bwrap, bool has_network) {
   std::vector<std::string> words = {bwrap, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"};
-  add_words(words, {"--proc", "/proc", "--dev", "/dev", "--size", max_temporary_bytes, "--tmpfs", "/tmp"});
+  add_words(words, {"--proc", "/proc", "--dev", "/dev"});
+  // What is written here takes memory, and /dev itself can't be given a size.
+  for (const char* folder : {"/tmp", "/dev/shm"}) add_words(words, {"--size", max_temporary_bytes, "--tmpfs", folder});
   add_system_paths(words, system_folders);
   add_system_paths(words, system_settings);
   if (has_network) {
@@ -222,7 +224,7 @@ Program Sandbox::around(Program program, bool has_network) const {
     const fs::path source = view != View::Hidden ? path : fs::is_directory(path, ignored) ? empty_folder_ : "/dev/null";
     add_words(words, {view == View::Writable ? "--bind" : "--ro-bind", source.native(), path.native()});
   }
-  add_words(words, {"--remount-ro", "/", "--chdir", program.folder, "--"});
+  add_words(words, {"--remount-ro", "/dev", "--remount-ro", "/", "--chdir", program.folder, "--"});
   program.words.insert(program.words.begin(), words.begin(), words.end());
   return program;
 }

@@ -11,12 +11,15 @@
 #include "agent/skills/shipped.h"
 #include "base/replace_file.h"
 #include "base/secrets.h"
+#include "base/temporary_folder.h"
 #include "base/text.h"
 
 namespace steelyard::skills {
 namespace {
 
 constexpr std::chrono::seconds script_time_limit(60);
+/// For each process. Address space that is only reserved does not count, or Java and Node could not start.
+constexpr std::size_t max_script_kibibytes = std::size_t{4} << 20;
 constexpr std::size_t max_script_output = 50'000;
 constexpr std::string_view python_module = "steelyard_skill.py";
 constexpr std::string_view socket_name = "data";
@@ -46,6 +49,14 @@ fs::path executable_named(const std::string& name, const fs::path& folder) {
   if (!found && name == "python") found = find_program("python3", harmless_variables());
   if (!found) throw Error("cannot_start", fmt::format("The skill needs {}, which is not on the PATH.", name));
   return *found;
+}
+
+/// posix_spawn can't set a limit, so a shell does, and then becomes the program. It reads none of the program's words.
+/// A lower limit that is already in force stays.
+Program with_memory_limit(Program program) {
+  const std::string preamble = fmt::format(R"(ulimit -d {} 2>/dev/null; exec "$@")", max_script_kibibytes);
+  program.words.insert(program.words.begin(), {"/bin/sh", "-c", preamble, "sh"});
+  return program;
 }
 
 /// The database's own files. Of a folder that holds the workspace, those are only its tables.
@@ -116,9 +127,10 @@ Program Script::program(const fs::path& workspace, const fs::path& scratch) cons
 void Script::furnish(Sandbox& sandbox, const Surroundings& surroundings) const {
   sandbox.show(folder_);
   sandbox.show_programs(harmless_variables()["PATH"], executable_);
+  const bool may_read_databases = skill_.needs_datasource && surroundings.may_read_databases;
   for (const fs::path& database : surroundings.databases) {
     for (const fs::path& file : files_of_database(database, surroundings.workspace.root())) {
-      skill_.needs_datasource&& surroundings.may_read_databases ? sandbox.show(file) : sandbox.hide(resolved(file));
+      may_read_databases ? sandbox.show(file) : sandbox.hide(resolved(file));
     }
   }
   for (const fs::path& folder : surroundings.skill_folders) sandbox.keep_unchanged(folder);
@@ -138,7 +150,7 @@ std::string Script::without_secrets(std::string text) const {
 
 agent::ToolResult Script::run(const Surroundings& surroundings, const std::stop_token& cancellation) const {
   const TemporaryFolder scratch;
-  Program started = program(surroundings.workspace.root(), scratch.path());
+  Program started = with_memory_limit(program(surroundings.workspace.root(), scratch.path()));
   std::optional<Sandbox> sandbox;
   if (surroundings.has_sandbox) {
     furnish(sandbox.emplace(surroundings.workspace.root(), scratch.path(), cancellation), surroundings);
