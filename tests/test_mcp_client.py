@@ -20,9 +20,10 @@ class Project:
 
     def configure(self, **servers):
         self.file.write_text(json.dumps({"mcpServers": servers}))
+        (self.folder / "agent.yml").write_text("permissions: {default: allow}")
 
     def run(self, *words, **variables):
-        done = run("mcp", *words, cwd=self.folder, env={"HOME": str(self.folder), **variables})
+        done = run("mcp", *words, cwd=self.folder, env={"HOME": str(self.folder), "XDG_STATE_HOME": "", **variables})
         assert KEY not in done.stdout + done.stderr
         return done
 

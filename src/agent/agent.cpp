@@ -2,10 +2,9 @@
 
 #include <fmt/chrono.h>
 
-#include <ranges>
+#include <algorithm>
 
 #include "agent/builtin/files.h"
-#include "agent/outside_tools.h"
 #include "agent/prompts.h"
 #include "base/document.h"
 #include "base/text.h"
@@ -26,7 +25,7 @@ Agent::Agent(const Config& config, const Node& node, const Workspace& workspace,
       model_(ModelSettings(config, node.model)),
       warden_(node.permissions, audience),
       skills_(config, node, workspace, backend),
-      servers_(outside_tools(config.servers_file(), node.servers)) {}
+      servers_(config.servers_file(), node, audience) {}
 
 std::string Agent::answer(History& history, std::string message, const std::stop_token& cancellation) {
   effort_ = {};
@@ -43,8 +42,8 @@ const Toolbox& Agent::gather_tools(const std::stop_token& cancellation) {
   for (Tool& tool : operation_tools(backend_, max_result_bytes(model_))) add_built_in(std::move(tool));
   for (Tool& tool : file_tools(workspace_, max_result_bytes(model_))) add_built_in(std::move(tool));
   if (std::ranges::any_of(toolbox_.tools(), &Tool::is_read_only)) add_built_in(explore_tool());
-  accept(skills_.offer(cancellation));
-  accept(servers_->offer(cancellation));
+  accept(skills_.offer());
+  accept(servers_.offer(cancellation));
   return toolbox_;
 }
 

@@ -1,13 +1,12 @@
 // The data agent: one node of agent.yml, with its model, its tools, its servers and its skills.
 #pragma once
 
-#include <memory>
 #include <set>
 #include <string>
-#include <vector>
 
 #include "agent/builtin/operations.h"
 #include "agent/loop/loop.h"
+#include "agent/outside_tools.h"
 #include "agent/skills/skill_tools.h"
 #include "agent/workspace.h"
 
@@ -45,7 +44,7 @@ class Agent {
   LanguageModel model_;
   Warden warden_;
   skills::SkillTools skills_;
-  std::unique_ptr<ToolSource> servers_;
+  OutsideTools servers_;
 
   Toolbox toolbox_{warden_};
   std::string sources_instructions_;

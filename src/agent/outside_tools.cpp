@@ -6,7 +6,7 @@
 #include <future>
 #include <thread>
 
-#include "agent/permissions.h"
+#include "agent/server_approval.h"
 #include "base/ascii.h"
 #include "base/text.h"
 #include "mcp/client/client.h"
@@ -29,6 +29,14 @@ std::string outside_name(std::string_view server, std::string_view tool) {
   const std::string checksum = fmt::format("_{:06x}", std::hash<std::string>()(wanted) & 0xFFFFFF);
   return name.substr(0, max_tool_name - checksum.size()) + checksum;
 }
+
+Warning loss_of(std::string_view server, const Error& error) {
+  return {
+      error.code,
+      std::string(trim(fmt::format("Going on without the tools of '{}'. {} {}", server, error.message, error.hint)))};
+}
+
+}  // namespace
 
 class OutsideServer {
  public:
@@ -101,71 +109,61 @@ class OutsideServer {
   std::jthread asker_;
 };
 
-class OutsideTools final : public ToolSource {
- public:
-  OutsideTools(std::string file, std::vector<std::string> globs) : file_(std::move(file)), globs_(std::move(globs)) {}
+OutsideTools::OutsideTools(std::string file, const Node& node, Audience& audience)
+    : file_(std::move(file)), node_(node), audience_(audience) {}
 
-  Offer offer(const std::stop_token& cancellation) override {
-    Offer all;
-    follow_file(all.warnings);
-    for (const auto& server : servers_) server->start_asking();
-    Interruption limit = within(patience_with_servers);
-    limit.cancellation = cancellation;
-    for (const auto& server : servers_) {
-      try {
-        Offer own = server->await(limit);
-        all.tools.append_range(std::move(own.tools));
-        all.instructions += own.instructions;
-      } catch (const Error& error) {
-        all.warnings.push_back(loss_of(server->entry().key, error));
-        all.instructions += fmt::format("The outside server '{}' is unavailable.\n", server->entry().key);
-      }
-    }
-    return all;
-  }
+OutsideTools::~OutsideTools() = default;
 
- private:
-  static Warning loss_of(std::string_view server, const Error& error) {
-    return {
-        error.code,
-        std::string(trim(fmt::format("Going on without the tools of '{}'. {} {}", server, error.message, error.hint)))};
-  }
-
-  /// Keeps the servers whose entries have not changed. A file that is half edited changes nothing.
-  void follow_file(std::vector<Warning>& warnings) {
-    std::vector<Json::Member> entries;
+Offer OutsideTools::offer(const std::stop_token& cancellation) {
+  Offer all;
+  follow_file(all.warnings, cancellation);
+  for (const auto& server : servers_) server->start_asking();
+  Interruption limit = within(patience_with_servers);
+  limit.cancellation = cancellation;
+  for (const auto& server : servers_) {
     try {
-      entries = mcp::servers_in(file_);
+      Offer own = server->await(limit);
+      all.tools.append_range(std::move(own.tools));
+      all.instructions += own.instructions;
     } catch (const Error& error) {
-      warnings.push_back({error.code, error.message});
-      return;
-    }
-    for (const std::string& glob : globs_) {
-      if (glob.contains('*') || std::ranges::contains(entries, glob, &Json::Member::key)) continue;
-      warnings.push_back(
-          {"unknown_server", fmt::format("The node names the server '{}', which {} lacks.", glob, file_)});
-    }
-    std::erase_if(servers_, [&](const auto& server) { return !std::ranges::contains(entries, server->entry()); });
-    for (const Json::Member& entry : entries) {
-      const auto is_it = [&](const auto& server) { return server->entry() == entry; };
-      if (!matches_any(globs_, entry.key) || std::ranges::any_of(servers_, is_it)) continue;
-      try {
-        servers_.push_back(std::make_unique<OutsideServer>(entry));
-      } catch (const Error& error) {
-        warnings.push_back(loss_of(entry.key, error));
-      }
+      all.warnings.push_back(loss_of(server->entry().key, error));
+      all.instructions += fmt::format("The outside server '{}' is unavailable.\n", server->entry().key);
     }
   }
+  return all;
+}
 
-  std::string file_;
-  std::vector<std::string> globs_;
-  std::vector<std::unique_ptr<OutsideServer>> servers_;
-};
+/// Keeps the servers whose entries have not changed. A file that is half edited changes nothing.
+void OutsideTools::follow_file(std::vector<Warning>& warnings, const std::stop_token& cancellation) {
+  std::vector<Json::Member> entries;
+  try {
+    entries = mcp::servers_in(file_);
+  } catch (const Error& error) {
+    warnings.push_back({error.code, error.message});
+    return;
+  }
+  for (const std::string& glob : node_.servers) {
+    if (glob.contains('*') || std::ranges::contains(entries, glob, &Json::Member::key)) continue;
+    warnings.push_back({"unknown_server", fmt::format("The node names the server '{}', which {} lacks.", glob, file_)});
+  }
+  std::erase_if(servers_, [&](const auto& server) { return !std::ranges::contains(entries, server->entry()); });
+  for (const Json::Member& entry : entries) {
+    if (!is_lacking(entry) || cancellation.stop_requested()) continue;
+    try {
+      // Nobody is asked about an entry that can't work.
+      auto server = std::make_unique<OutsideServer>(entry);
+      ServerApproval(file_, entry).require(node_.permissions, audience_, cancellation);
+      servers_.push_back(std::move(server));
+    } catch (const Error& error) {
+      warnings.push_back(loss_of(entry.key, error));
+    }
+  }
+}
 
-}  // namespace
-
-std::unique_ptr<ToolSource> outside_tools(std::string file, std::vector<std::string> globs) {
-  return std::make_unique<OutsideTools>(std::move(file), std::move(globs));
+bool OutsideTools::is_lacking(const Json::Member& entry) const {
+  return matches_any(node_.servers, entry.key) &&
+         node_.permissions.loosest_in("mcp." + entry.key) != Permission::Deny &&
+         std::ranges::none_of(servers_, [&](const auto& server) { return server->entry() == entry; });
 }
 
 }  // namespace steelyard::agent

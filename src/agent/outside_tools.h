@@ -5,12 +5,31 @@
 #include <string>
 #include <vector>
 
-#include "agent/tool.h"
+#include "agent/config.h"
+#include "agent/loop/audience.h"
 
 namespace steelyard::agent {
 
-/// Reads `file` for each offer, and connects to the servers whose names match one of the `globs`, all at once.
-/// One that fails, or is slow to start, is a warning, and is tried again for the next offer.
-std::unique_ptr<ToolSource> outside_tools(std::string file, std::vector<std::string> globs);
+class OutsideServer;
+
+class OutsideTools {
+ public:
+  OutsideTools(std::string file, const Node& node, Audience& audience);
+  ~OutsideTools();
+
+  /// Reads the file, and connects to all the node's approved servers at once. One that fails, or is slow to start, is
+  /// a warning, and is tried again for the next offer.
+  Offer offer(const std::stop_token& cancellation);
+
+ private:
+  void follow_file(std::vector<Warning>& warnings, const std::stop_token& cancellation);
+  /// Whether the node could use a tool of that server, and does not have it yet.
+  bool is_lacking(const Json::Member& entry) const;
+
+  std::string file_;
+  const Node& node_;
+  Audience& audience_;
+  std::vector<std::unique_ptr<OutsideServer>> servers_;
+};
 
 }  // namespace steelyard::agent

@@ -55,6 +55,15 @@ Permission Permissions::of(const std::string& category, const std::string& subje
   return is_read_only && default_ == Permission::Ask ? Permission::Allow : default_;
 }
 
+Permission Permissions::loosest_in(const std::string& category) const {
+  Permission loosest = default_;
+  for (const Rule& rule : rules_) {
+    if (!matches_glob(rule.category, category)) continue;
+    loosest = rule.pattern == "*" ? rule.permission : std::min(loosest, rule.permission);
+  }
+  return loosest;
+}
+
 bool matches_any(std::span<const std::string> globs, const std::string& name) {
   return std::ranges::any_of(globs, [&](const std::string& glob) { return matches_glob(glob, name); });
 }

@@ -10,6 +10,7 @@
 
 namespace steelyard::agent {
 
+/// Loosest first.
 enum class Permission : std::uint8_t { Allow, Ask, Deny };
 
 class Permissions {
@@ -19,6 +20,8 @@ class Permissions {
 
   /// That of the last rule that matches. With none it is the default, but that a read does not ask.
   Permission of(const std::string& category, const std::string& subject, bool is_read_only) const;
+  /// The most that any tool of the category can have.
+  Permission loosest_in(const std::string& category) const;
 
  private:
   struct Rule {

@@ -14,9 +14,8 @@ constexpr auto prompt_files = std::to_array<std::pair<std::string_view, std::str
 /// They stand where the file has its first rule, which is that of the `metrics` toolset.
 constexpr auto ways_of_working = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"guided",
-     "- Discover first: find the metric with `discover` or `plan`, and a filter's values with `valid-values`. Show "
-     "the\n"
-     "  SQL from `execute` with `mode: sql`, then run the same query with `mode: run`.\n"},
+     "- Discover first: find the metric with `discover` or `plan`, and a filter's values with `valid-values`. "
+     "Show the\n  SQL from `execute` with `mode: sql`, then run the same query with `mode: run`.\n"},
     {"architect", "- Change the model only when asked to, through the server's tools, and show the change first.\n"},
 });
 

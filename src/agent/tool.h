@@ -1,4 +1,4 @@
-// What the model can call, and where such tools come from.
+// What the model can call.
 #pragma once
 
 #include <functional>
@@ -51,21 +51,14 @@ struct Tool {
   std::function<ToolResult(const Json& arguments, const std::stop_token& cancellation)> run;
 };
 
-/// What a source has at the moment.
+/// What skills or servers have at the moment. They are asked before each of the person's messages, so that a new one
+/// needs no restart. The tools are valid until the next offer.
 struct Offer {
   std::vector<Tool> tools;
   /// For the system prompt.
   std::string instructions;
   /// For the person, such as that a server is down. The same one is shown only once.
   std::vector<Warning> warnings;
-};
-
-/// Asked anew before each of the person's messages is answered, so that a new skill or server needs no restart.
-/// Used by one thread at a time. Its constructor must not wait, and its tools are valid until it is asked again.
-class ToolSource {
- public:
-  virtual ~ToolSource() = default;
-  virtual Offer offer(const std::stop_token& cancellation) = 0;
 };
 
 }  // namespace steelyard::agent

@@ -1,7 +1,6 @@
 // `eval` with a language model: the same questions with Steelyard's tools, and with raw SQL and a schema.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 

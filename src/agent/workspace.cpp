@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <functional>
 
-#include "agent/skills/folders.h"
 #include "base/document.h"
 #include "base/files.h"
 #include "base/text.h"
@@ -14,8 +15,6 @@
 
 namespace steelyard::agent {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::size_t max_workspace_files = 200'000;
 constexpr std::size_t max_settings_bytes = std::size_t{1} << 20;
@@ -33,14 +32,6 @@ const std::vector<std::string> unwritable_names = {"skill.md"};
 
 /// The settings of a connection that name a file with a key in it.
 constexpr std::array<std::string_view, 3> key_file_settings = {"private_key_file", "credentials_path", "sslkey"};
-
-fs::path real_path(const fs::path& path) {
-  std::error_code failure;
-  const fs::path real = fs::weakly_canonical(fs::absolute(path), failure);
-  if (failure)
-    throw Error("path_forbidden", fmt::format("Can't follow {}: {}.", excerpt(path.string()), failure.message()));
-  return real.has_filename() ? real : real.parent_path();
-}
 
 /// Null for a file that is not a small one of YAML or JSON.
 Json document_in(const fs::path& file) {
@@ -79,7 +70,7 @@ void visit_settings(const Json& value,
 
 Workspace::Workspace(const Config& config, const Node& node, const EngineOptions& engine,
                      const std::vector<std::string>& secret_files)
-    : root_(real_path(node.workspace)) {
+    : root_(resolved(node.workspace)) {
   for (const char* name : {"agent.yml", "conf/agent.yml", ".mcp.json"}) guard(name, Guard::Secret);
   guard(config.servers_file(), Guard::Secret);
   guard(personal_state_folder(), Guard::Secret);
@@ -105,12 +96,7 @@ Workspace::Workspace(const Config& config, const Node& node, const EngineOptions
 
 void Workspace::guard(const std::string& path, Guard guard) {
   if (path.empty()) return;
-  std::error_code unreachable;
-  const fs::path real = fs::weakly_canonical(path_from(fs::current_path(), path), unreachable);
-  if (unreachable) return;
-  const auto is_same = [&](const GuardedPath& known) { return known.path == real && known.guard == guard; };
-  if (std::ranges::none_of(known_, is_same))
-    known_.emplace_back(real.has_filename() ? real : real.parent_path(), guard);
+  known_.emplace_back(resolved(path_from("", path)), guard);
 }
 
 void Workspace::guard_connections(const std::string& file) {
@@ -128,9 +114,9 @@ void Workspace::guard_connections(const std::string& file) {
 Guard Workspace::guard_of(const fs::path& path) const {
   Guard strictest = Guard::None;
   for (const GuardedPath& known : known_) {
-    if (skills::lies_in(path, known.path)) strictest = std::max(strictest, known.guard);
+    if (lies_in(path, known.path)) strictest = std::max(strictest, known.guard);
   }
-  for (const fs::path& part : skills::lies_in(path, root_) ? path.lexically_relative(root_) : path) {
+  for (const fs::path& part : lies_in(path, root_) ? path.lexically_relative(root_) : path) {
     const std::string name = to_lower(part.string());
     if (matches_any(secret_names, name)) return Guard::Secret;
     if (matches_any(unwritable_names, name)) strictest = std::max(strictest, Guard::Unwritable);
@@ -140,14 +126,14 @@ Guard Workspace::guard_of(const fs::path& path) const {
 
 fs::path Workspace::inside(std::string_view path) const {
   if (path.contains('\0')) throw Error("path_forbidden", "A path can't hold a NUL character.");
-  // Once `..` is gone, every link that is left can be followed, but for one whose target is missing.
-  const fs::path real = real_path((root_ / path).lexically_normal());
+  // Once `..` is gone, every link that is left can be followed, but for a loop or one whose target is missing.
+  const fs::path real = resolved((root_ / path).lexically_normal());
   bool has_broken_link = false;
-  for (fs::path step = real; skills::lies_in(step, root_) && step != root_; step = step.parent_path()) {
+  for (fs::path step = real; lies_in(step, root_) && step != root_; step = step.parent_path()) {
     std::error_code ignored;
     has_broken_link |= fs::is_symlink(step, ignored);
   }
-  if (!skills::lies_in(real, root_) || has_broken_link) {
+  if (!lies_in(real, root_) || has_broken_link) {
     throw Error("path_forbidden", fmt::format("{} leads outside the workspace.", excerpt(path)),
                 "Use a path from the workspace's top, such as reports/summary.md.");
   }
@@ -188,7 +174,7 @@ std::vector<GuardedPath> Workspace::guarded_paths() const {
     if (guard == Guard::None) continue;
     if (guard == Guard::Secret) walk.disable_recursion_pending();
     const auto covers = [&](const GuardedPath& other) {
-      return other.guard >= guard && skills::lies_in(walk->path(), other.path);
+      return other.guard >= guard && lies_in(walk->path(), other.path);
     };
     if (std::ranges::none_of(paths, covers)) paths.emplace_back(walk->path(), guard);
   }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "agent/config.h"
+#include "agent/paths.h"
 #include "engine/engine.h"
 
 namespace steelyard::agent {
@@ -22,7 +22,7 @@ enum class Guard : std::uint8_t {
 
 struct GuardedPath {
   /// Absolute, with no link in it. A folder's guard covers all that it holds.
-  std::filesystem::path path;
+  fs::path path;
   Guard guard;
 };
 
@@ -33,14 +33,15 @@ class Workspace {
             const std::vector<std::string>& secret_files = {});
 
   /// Absolute, with no link in it.
-  const std::filesystem::path& root() const { return root_; }
+  const fs::path& root() const { return root_; }
+  std::string name_of(const fs::path& file) const { return file.lexically_relative(root_); }
 
   /// The real place of a path that the model wrote. Refuses with `path_forbidden` one that is outside or guarded.
-  std::filesystem::path to_read(std::string_view path) const;
-  std::filesystem::path to_write(std::string_view path) const;
+  fs::path to_read(std::string_view path) const;
+  fs::path to_write(std::string_view path) const;
 
   /// By its place, its name and its content. `path` is absolute, with no link in it.
-  Guard guard_of(const std::filesystem::path& path) const;
+  Guard guard_of(const fs::path& path) const;
 
   /// For a sandbox: the known places, inside the workspace or not, of which some don't exist and must not be made; then
   /// what a walk through the workspace finds. Refuses a workspace of over 200,000 files as `workspace_too_large`.
@@ -49,9 +50,9 @@ class Workspace {
  private:
   void guard(const std::string& path, Guard guard);
   void guard_connections(const std::string& file);
-  std::filesystem::path inside(std::string_view path) const;
+  fs::path inside(std::string_view path) const;
 
-  std::filesystem::path root_;
+  fs::path root_;
   std::vector<GuardedPath> known_;
 };
 

@@ -1,18 +1,18 @@
-// The commands `mcp add`, `remove`, `list` and `call`, for the outside servers of .mcp.json.
+// The commands `mcp list` and `mcp call`.
+#include "cli/mcp_servers.h"
+
 #include <fmt/format.h>
-#include <sys/stat.h>
 
-#include <filesystem>
+#include <algorithm>
 #include <future>
+#include <memory>
+#include <optional>
+#include <ranges>
 
-#include "agent/config.h"
-#include "base/files.h"
-#include "base/replace_file.h"
-#include "base/secrets.h"
+#include "agent/server_approval.h"
 #include "base/suggestions.h"
 #include "base/text.h"
-#include "cli/clients/client.h"
-#include "cli/clients/json_text.h"
+#include "cli/chat/screen.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/query_flags.h"
@@ -23,126 +23,34 @@
 namespace steelyard::cli {
 namespace {
 
-struct OutsideFlags {
-  std::string config;
-  std::string name;
-  /// A URL or a command; or a tool and its arguments.
+struct CallFlags : ServerFlags {
+  /// A tool and its arguments.
   std::vector<std::string> words;
-  std::string type;
-  std::vector<std::string> variables;
-  std::vector<std::string> headers;
-  std::vector<std::string> allowed;
-  std::vector<std::string> blocked;
-  Json timeout;
-  bool replace = false;
-
-  std::string file() const { return config.ends_with(".json") ? config : agent::Config(config).servers_file(); }
 };
 
-[[noreturn]] void refuse_server_name(const std::string& name, const std::string& file,
-                                     const std::vector<Json::Member>& entries) {
-  Suggestions suggestions(name);
-  for (const Json::Member& entry : entries) suggestions.offer(entry.key);
-  throw suggestions.attach_to({"unknown_server", fmt::format("{} has no server '{}'.", file, excerpt(name)),
-                               "Add one with `steelyard mcp add`."});
-}
-
-mcp::ServerSettings chosen_server(const OutsideFlags& flags) {
+/// Whoever names a server has agreed to this one use of it.
+mcp::ServerSettings chosen_server(const ServerFlags& flags) {
   const std::vector<Json::Member> entries = mcp::servers_in(flags.file());
   const auto found = std::ranges::find(entries, flags.name, &Json::Member::key);
-  if (found == entries.end()) refuse_server_name(flags.name, flags.file(), entries);
+  if (found == entries.end()) flags.refuse_name();
   return mcp::ServerSettings::of(found->key, found->value);
 }
 
-Json pairs_in(const std::vector<std::string>& given, char separator, std::string_view usage) {
-  Json pairs;
-  for (const std::string_view pair : given) {
-    const std::size_t at = pair.find(separator);
-    if (at == 0 || at == std::string_view::npos) refuse_usage(usage);
-    pairs.set(pair.substr(0, at), separator == ':' ? trim(pair.substr(at + 1)) : pair.substr(at + 1));
-  }
-  return pairs;
+/// Why it may not be used, if it may not. A person who declined it before is asked again.
+std::optional<Error> objection_to(const Json::Member& entry, const ServerFlags& flags, Format format) try {
+  mcp::ServerSettings::of(entry.key, entry.value);
+  const agent::ServerApproval approval(flags.file(), entry);
+  if (format == Format::Text && is_attended()) approval.forget_refusal();
+  approval.require(flags.agent_config().node("").permissions, *screen_for(format), {});
+  return std::nullopt;
+} catch (const Error& error) {
+  return error;
 }
 
-Json entry_from(const OutsideFlags& flags) {
-  const std::string& first = flags.words.front();
-  const bool is_url = flags.type.empty() ? first.contains("://") : flags.type != "stdio";
-  if (is_url ? flags.words.size() > 1 || !flags.variables.empty() : !flags.headers.empty()) {
-    refuse_usage("A URL goes with --header, and a command with its arguments and --env");
-  }
-  const bool looks_like_sse = first.substr(0, first.find('?')).ends_with("/sse");
-  Json entry = Json::object({{"type", !flags.type.empty() ? flags.type
-                                      : !is_url           ? "stdio"
-                                      : looks_like_sse    ? "sse"
-                                                          : "http"},
-                             {is_url ? "url" : "command", first}});
-  return entry.set_unless_blank("args", std::vector(flags.words.begin() + 1, flags.words.end()))
-      .set_unless_blank("env", pairs_in(flags.variables, '=', "--env takes NAME=VALUE"))
-      .set_unless_blank("headers", pairs_in(flags.headers, ':', "--header takes 'Name: value'"))
-      .set_unless_blank("timeout", flags.timeout)
-      .set_unless_blank("tool_filter", Json::object()
-                                           .set_unless_blank("allowed_tool_names", flags.allowed)
-                                           .set_unless_blank("blocked_tool_names", flags.blocked));
-}
-
-/// Its variables need only be set when it is used.
-void check_entry(const std::string& name, const Json& entry) {
-  try {
-    mcp::ServerSettings::of(name, entry);
-  } catch (const Error& error) {
-    if (error.code != "missing_env") throw;
-  }
-}
-
-void warn_of_plain_secrets(const Json& entry, const std::string& file) {
-  for (const char* key : {"env", "headers"}) {
-    for (const Json::Member& member : entry[key].members()) {
-      if (!names_secret(member.key) || member.value.text().contains("${")) continue;
-      fmt::println(stderr, "{} {} now holds the value of {}. Write '${{VARIABLE}}' to keep it out.",
-                   styled("warning:", Style::Yellow, stderr), file, harmless(member.key));
-    }
-  }
-}
-
-/// Sets an entry, or removes it for a null one. The rest of the file stays as it was typed.
-int change_server(const OutsideFlags& flags, const Json& entry, Format format) {
-  const std::string file = flags.file();
-  const std::vector<Json::Member> entries = mcp::servers_in(file);
-  const bool is_new_file = !std::filesystem::exists(file);
-  std::string text = is_new_file ? "" : read_file(file);
-  const bool is_there = read_json_text(text)["mcpServers"].find(flags.name);
-  if (entry.is_null() && !is_there) refuse_server_name(flags.name, file, entries);
-  if (!entry.is_null() && is_there && !flags.replace) {
-    throw Error("already_exists", fmt::format("{} has a server '{}' already.", file, flags.name),
-                "Pass --force to replace it.");
-  }
-  const std::array<std::string_view, 2> path = {"mcpServers", flags.name};
-  // It may come to hold keys.
-  if (is_new_file) umask(S_IRWXG | S_IRWXO);
-  replace_file(file, entry.is_null() ? without_json_member(std::move(text), path)
-                                     : with_json_member(std::move(text), path, entry));
-
-  warn_of_plain_secrets(entry, file);
-  if (format == Format::Json) {
-    fmt::println("{}", Json::object({{entry.is_null() ? "removed" : "added", flags.name}, {"file", file}}).dump());
-  } else if (entry.is_null()) {
-    fmt::println("Removed '{}' from {}.", harmless(flags.name), file);
-  } else {
-    fmt::println("Added '{0}' to {1}. `steelyard mcp list {0}` shows its tools.", flags.name, file);
-  }
-  return 0;
-}
-
-int add_server(const OutsideFlags& flags, Format format) {
-  check_server_name(flags.name);
-  const Json entry = entry_from(flags);
-  check_entry(flags.name, entry);
-  return change_server(flags, entry, format);
-}
-
-Json status_of(const Json::Member& entry, const std::stop_token& cancellation) {
+Json status_of(const Json::Member& entry, const std::optional<Error>& objection, const std::stop_token& cancellation) {
   Json card = Json::object({{"name", entry.key}});
   try {
+    if (objection) throw Error(*objection);
     const mcp::ServerSettings settings = mcp::ServerSettings::of(entry.key, entry.value);
     using enum mcp::ServerSettings::Kind;
     card.set("type", settings.kind == Stdio ? "stdio" : settings.kind == Sse ? "sse" : "http");
@@ -156,18 +64,20 @@ Json status_of(const Json::Member& entry, const std::stop_token& cancellation) {
   return card;
 }
 
-Json list_servers(const std::string& file) {
-  const std::vector<Json::Member> entries = mcp::servers_in(file);
+Json list_servers(const ServerFlags& flags, Format format) {
+  const std::vector<Json::Member> entries = mcp::servers_in(flags.file());
+  const auto objections = entries |
+                          std::views::transform([&](const auto& entry) { return objection_to(entry, flags, format); }) |
+                          std::ranges::to<std::vector>();
   const QueryWatch watch;
   std::vector<std::future<Json>> statuses;
-  statuses.reserve(entries.size());
-  for (const Json::Member& entry : entries) {
-    statuses.push_back(std::async(std::launch::async, status_of, entry, watch.cancellation()));
+  for (const auto& [entry, objection] : std::views::zip(entries, objections)) {
+    statuses.push_back(std::async(std::launch::async, status_of, entry, objection, watch.cancellation()));
   }
   Json servers = Json::array();
   for (std::future<Json>& status : statuses) servers.push(status.get());
   if (watch.cancellation().stop_requested()) throw Error("cancelled", "The listing was cancelled.");
-  return Json::object({{"file", file}, {"servers", std::move(servers)}});
+  return Json::object({{"file", flags.file()}, {"servers", std::move(servers)}});
 }
 
 void show_servers(const Json& listing) {
@@ -189,7 +99,7 @@ void show_servers(const Json& listing) {
   }
 }
 
-Json list_server_tools(const OutsideFlags& flags, bool with_schemas) {
+Json list_server_tools(const ServerFlags& flags, bool with_schemas) {
   const QueryWatch watch;
   mcp::Client client(chosen_server(flags));
   Json tools = Json::array();
@@ -207,18 +117,18 @@ Json list_server_tools(const OutsideFlags& flags, bool with_schemas) {
   return Json::object({{"tools", std::move(tools)}});
 }
 
-int list_outside(const OutsideFlags& flags, Format format) {
+int list_outside(const ServerFlags& flags, Format format) {
   if (!flags.name.empty()) {
     show_response(list_server_tools(flags, format == Format::Json || format == Format::Jsonl), "tools", format);
   } else if (format == Format::Text) {
-    show_servers(list_servers(flags.file()));
+    show_servers(list_servers(flags, format));
   } else {
-    show_response(list_servers(flags.file()), "servers", format);
+    show_response(list_servers(flags, format), "servers", format);
   }
   return 0;
 }
 
-int call_outside(OutsideFlags flags, Format format) {
+int call_outside(CallFlags flags, Format format) {
   // SERVER.TOOL may stand for the two words.
   const bool names_tool = !flags.words.empty() && flags.words[0] != "-" && !flags.words[0].starts_with('@') &&
                           !trim(flags.words[0]).starts_with('{');
@@ -243,32 +153,27 @@ int call_outside(OutsideFlags flags, Format format) {
 
 }  // namespace
 
-void declare_outside_servers(Command mcp, CommandLine& line) {
-  const auto flags = std::make_shared<OutsideFlags>();
-  const auto declare = [&](std::string_view name, std::string_view help, int (*run)(const OutsideFlags&, Format)) {
-    Command command =
-        line.runs(mcp.command(name, help), [flags, run](const CommandLine& read) { return run(*flags, read.format); });
-    command.text("NAME", flags->name, "The server's name").required(name != "list");
-    command.text("--config", flags->config, "An agent.yml, with .mcp.json beside it; or that file").shown_as("FILE");
-    return command;
-  };
-  Command add = declare("add", "Give the agent an outside server: NAME URL, or NAME -- COMMAND...", add_server);
-  add.texts("TARGET", flags->words, "Its URL, or its command").required();
-  add.text("--type,--transport", flags->type, "stdio, http or sse, where the target does not tell");
-  add.texts("--env", flags->variables, "NAME=VALUE, for a command");
-  add.texts("--header", flags->headers, "'Name: value', for a URL");
-  add.count("--timeout", "Seconds for each request (60)", 1,
-            [flags](std::int64_t seconds) { flags->timeout = seconds; });
-  add.list("--allow", flags->allowed, "Only these tools, with commas between");
-  add.list("--block", flags->blocked, "Never these tools");
-  add.toggle("--force", flags->replace, "Replace a server of that name");
+void ServerFlags::declare(Command command, bool needs_name) {
+  command.text("NAME", name, "The server's name").required(needs_name);
+  command.text("--config", config, "An agent.yml, with .mcp.json beside it; or that file").shown_as("FILE");
+}
 
-  declare("remove", "Take an outside server away.",
-          [](const OutsideFlags& given, Format format) { return change_server(given, {}, format); });
-  declare("list", "Connect to each outside server, or show the tools of one.", list_outside);
-  declare("call", "Call a tool of an outside server.", [](const OutsideFlags& given, Format format) {
-    return call_outside(given, format);
-  }).texts("TOOL", flags->words, "The tool, and then its arguments: JSON, @FILE, or - for standard input");
+void ServerFlags::refuse_name() const {
+  throw Suggestions(name, mcp::servers_in(file()) | std::views::transform(&Json::Member::key))
+      .attach_to({"unknown_server", fmt::format("{} has no server '{}'.", file(), excerpt(name)),
+                  "Add one with `steelyard mcp add`."});
+}
+
+void declare_outside_servers(Command mcp, CommandLine& line) {
+  declare_server_edits(mcp, line);
+  const auto flags = std::make_shared<CallFlags>();
+  const Command list = line.runs(mcp.command("list", "Connect to each outside server, or show the tools of one."),
+                                 [flags](const CommandLine& read) { return list_outside(*flags, read.format); });
+  flags->declare(list, false);
+  Command call = line.runs(mcp.command("call", "Call a tool of an outside server."),
+                           [flags](const CommandLine& read) { return call_outside(*flags, read.format); });
+  flags->declare(call, true);
+  call.texts("TOOL", flags->words, "The tool, and then its arguments: JSON, @FILE, or - for standard input");
 }
 
 }  // namespace steelyard::cli

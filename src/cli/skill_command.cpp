@@ -2,13 +2,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <cstdlib>
+#include <algorithm>
 #include <iostream>
 #include <ranges>
 
 #include "agent/config.h"
 #include "agent/skills/sharing/receipt.h"
-#include "agent/skills/sharing/source.h"
 #include "agent/skills/shelf.h"
 #include "agent/workspace.h"
 #include "base/text.h"
@@ -21,8 +20,9 @@
 namespace steelyard::cli {
 namespace {
 
-namespace fs = std::filesystem;
 using skills::Bundle;
+using skills::Catalog;
+using skills::Fetched;
 using skills::Receipt;
 using skills::Skill;
 
@@ -34,13 +34,6 @@ struct SkillFlags {
   bool project = false;
   bool yes = false;
   bool force = false;
-};
-
-/// A skill as some source has it.
-struct Fetched {
-  Bundle bundle;
-  std::string source;
-  std::string pin;
 };
 
 std::string title_of(const Skill& skill) {
@@ -83,23 +76,12 @@ class SkillCommands {
   int status() const { return status_; }
 
  private:
-  std::string setting(std::string_view key) const {
-    return with_variables(config_.settings()["skills"][key], fmt::format("`skills.{}`", key)).text();
+  Catalog catalog() const { return {config_, flags_.source}; }
+  skills::Shelf shelf() const { return skills::Shelf(config_.skill_folders()); }
+  std::string shown(const std::string& description) const {
+    return format_ == Format::Text ? excerpt(description) : description;
   }
-
-  std::string marketplace() const {
-    const std::string url = flags_.source.empty() ? setting("marketplace_url") : flags_.source;
-    return url.empty() ? url : skills::lasting_address(url);
-  }
-
-  std::vector<std::string> addresses() const;
-  std::unique_ptr<skills::Source> open(const std::string& address) const;
-  Fetched fetch_named(std::string_view written) const;
-  std::vector<Fetched> fetch(const std::string& word) const;
-  skills::Shelf shelf() const;
-  fs::path install_folder() const;
   void confirm(std::string_view question) const;
-  void require_untouched(const fs::path& folder) const;
   void require_no_secrets(const Bundle& bundle, const fs::path& folder) const;
   void update_one(const Skill& old);
   void report(std::string_view verb, const Skill& skill, std::string_view preposition, const std::string& place);
@@ -112,57 +94,6 @@ class SkillCommands {
   int status_ = 0;
 };
 
-std::vector<std::string> SkillCommands::addresses() const {
-  std::vector<std::string> all;
-  if (const std::string chosen = marketplace(); !chosen.empty()) all.push_back(chosen);
-  if (flags_.source.empty()) all.emplace_back(skills::shipped_address);
-  return all;
-}
-
-/// The token goes only where the person said: a receipt may have come with someone else's project.
-std::unique_ptr<skills::Source> SkillCommands::open(const std::string& address) const {
-  const char* variable = std::getenv("STEELYARD_MARKETPLACE_TOKEN");
-  return skills::open_source(address, variable && address == marketplace() ? variable : "");
-}
-
-Fetched SkillCommands::fetch_named(std::string_view written) const {
-  const std::string_view name = written.substr(0, written.find('@'));
-  const std::string version(written.contains('@') && !written.ends_with("@latest") ? written.substr(name.size() + 1)
-                                                                                   : "");
-  if (!skills::is_plain_label(name)) refuse_usage(fmt::format("'{}' is not the name of a skill.", excerpt(written)));
-  std::optional<Error> first_refusal;
-  for (const std::string& address : addresses()) {
-    try {
-      return {open(address)->fetch(name, version), address, version};
-    } catch (const Error& error) {
-      if (error.code != "unknown_skill") throw;
-      if (!first_refusal) first_refusal = error;
-    }
-  }
-  throw std::move(first_refusal).value();  // NOLINT(bugprone-unchecked-optional-access): there is always an address.
-}
-
-std::vector<Fetched> SkillCommands::fetch(const std::string& word) const {
-  if (!skills::is_address(word)) return {fetch_named(word)};
-  const std::string address = skills::lasting_address(word);
-  const std::unique_ptr<skills::Source> source = open(address);
-  std::vector<std::string> names;
-  for (const skills::Listing& listing : source->search("")) names.push_back(listing.name);
-  if (names.size() == 1) return {{source->fetch(names[0], ""), address}};
-  if (names.empty()) throw Error("unknown_skill", fmt::format("{} holds no SKILL.md.", address));
-  throw Error("invalid_usage", fmt::format("{} holds {} skills.", address, names.size()),
-              "Name those that you want, and give the address as --from.")
-      .with_candidates(std::move(names));
-}
-
-skills::Shelf SkillCommands::shelf() const {
-  return skills::Shelf(config_.skill_folders());
-}
-
-fs::path SkillCommands::install_folder() const {
-  return flags_.project ? fs::absolute("skills") : fs::path(personal_config_folder()) / "skills";
-}
-
 void SkillCommands::confirm(std::string_view question) const {
   if (flags_.yes) return;
   if (!isatty(STDIN_FILENO)) {
@@ -173,17 +104,6 @@ void SkillCommands::confirm(std::string_view question) const {
   std::getline(std::cin, answer);
   answer = to_lower(trim(answer));
   if (answer != "y" && answer != "yes") throw Error("not_confirmed", "The answer was no.");
-}
-
-/// Files that someone wrote or edited are lost only on purpose.
-void SkillCommands::require_untouched(const fs::path& folder) const {
-  if (flags_.force || !fs::exists(fs::symlink_status(folder))) return;
-  const std::optional<Receipt> receipt = Receipt::of(folder);
-  if (receipt && !receipt->is_edited(folder)) return;
-  throw Error("skill_edited",
-              fmt::format("{} {}.", folder.string(),
-                          receipt ? "was edited since it was installed" : "was not put there by `skill install`"),
-              "Pass --force to lose what it holds.");
 }
 
 void SkillCommands::report(std::string_view verb, const Skill& skill, std::string_view preposition,
@@ -199,37 +119,37 @@ void SkillCommands::show_reports() const {
 }
 
 void SkillCommands::search() {
+  const Catalog sources = catalog();
   Json rows = Json::array();
-  for (const std::string& address : addresses()) {
-    for (const skills::Listing& found : open(address)->search(join(flags_.words, " "))) {
-      rows.push(
-          Json::object({{"name", found.name},
-                        {"version", found.version},
-                        {"source", address},
-                        {"description", format_ == Format::Text ? excerpt(found.description) : found.description}}));
+  for (const std::string& address : sources.addresses()) {
+    for (const skills::Listing& found : sources.open(address)->search(join(flags_.words, " "))) {
+      rows.push(Json::object({{"name", found.name},
+                              {"version", found.version},
+                              {"source", address},
+                              {"description", shown(found.description)}}));
     }
   }
   if (rows.is_blank() && format_ == Format::Text) {
-    fmt::println("No skill was found in: {}.", harmless(join(addresses(), ", ")));
+    fmt::println("No skill was found in: {}.", harmless(join(sources.addresses(), ", ")));
     return;
   }
   show_response(Json::object({{"skills", rows}}), "skills", format_);
 }
 
 void SkillCommands::install() {
+  const fs::path parent = flags_.project ? fs::absolute("skills") : fs::path(personal_config_folder()) / "skills";
   for (const std::string& word : flags_.words) {
-    for (const auto& [bundle, source, pin] : fetch(word)) {
-      const Skill skill = bundle.skill();
-      const fs::path folder = install_folder() / skill.name;
-      require_untouched(folder);
-      show_powers(skill);
-      if (!skill.commands.empty()) confirm(fmt::format("Install {} from {}?", skill.name, source));
-      skills::install(bundle, folder, source, pin);
-      report("Installed", skill, "in", folder);
-      const skills::Shelf installed = shelf();
-      if (const Skill* first = installed.find(skill.name); first && first->folder != folder) {
-        fmt::println(stderr, "The agent uses the one in {} instead.", harmless(first->folder.native()));
-      }
+    const Fetched fetched = catalog().fetch(word);
+    const Skill skill = fetched.bundle.skill();
+    const fs::path folder = parent / skill.name;
+    if (!flags_.force) skills::require_untouched(folder);
+    show_powers(skill);
+    if (!skill.commands.empty()) confirm(fmt::format("Install {} from {}?", skill.name, fetched.source));
+    skills::install(fetched, folder);
+    report("Installed", skill, "in", folder);
+    const skills::Shelf installed = shelf();
+    if (const Skill* first = installed.find(skill.name); first && first->folder != folder) {
+      fmt::println(stderr, "The agent uses the one in {} instead.", harmless(first->folder.native()));
     }
   }
   show_reports();
@@ -240,11 +160,10 @@ void SkillCommands::list() {
   Json rows = Json::array();
   Json warnings;
   for (const Skill& skill : found.skills) {
-    rows.push(
-        Json::object({{"name", skill.name},
-                      {"version", skill.version},
-                      {"folder", skill.folder.string()},
-                      {"description", format_ == Format::Text ? excerpt(skill.description) : skill.description}}));
+    rows.push(Json::object({{"name", skill.name},
+                            {"version", skill.version},
+                            {"folder", skill.folder.string()},
+                            {"description", shown(skill.description)}}));
   }
   for (const auto& [folder, error] : found.broken) {
     warnings.push(Json::object({{"code", error.code}, {"message", trim(error.message + ' ' + error.hint)}}));
@@ -275,7 +194,7 @@ void SkillCommands::info() {
     show_response(card, "", format_);
     return;
   }
-  const Fetched found = fetch(flags_.word).front();
+  const Fetched found = catalog().fetch(flags_.word);
   Json files;
   for (const std::string& path : std::views::keys(found.bundle.files())) files.push(path);
   show_response(card_of(found.bundle.skill()).set("source", found.source).set("installed", false).set("files", files),
@@ -294,16 +213,16 @@ void SkillCommands::update_one(const Skill& old) {
     return;
   }
   const std::string source = skills::lasting_address(receipt->source);
-  const Bundle bundle = open(source)->fetch(old.name, "");
+  const Bundle bundle = catalog().open(source)->fetch(old.name, "");
   if (bundle.checksum() == receipt->checksum && !flags_.force) {
     report("Current", old, "in", old.folder);
     return;
   }
-  require_untouched(old.folder);
+  if (!flags_.force) skills::require_untouched(old.folder);
   const Skill skill = bundle.skill();
   show_powers(skill, &old);
   if (!skill.commands.empty()) confirm(fmt::format("Replace {} with this, from {}?", title_of(old), source));
-  skills::install(bundle, old.folder, source, "");
+  skills::install({bundle, source}, old.folder);
   report("Updated", skill, "in", old.folder);
 }
 
@@ -331,8 +250,8 @@ void SkillCommands::remove() {
   for (const std::string& name : flags_.words) {
     const Skill skill = shelf().named(name);
     // Of a link, only the link goes.
-    if (!fs::is_symlink(skill.folder)) require_untouched(skill.folder);
-    if (skills::lies_in(skills::resolved("."), skills::resolved(skill.folder))) {
+    if (!flags_.force && !fs::is_symlink(skill.folder)) skills::require_untouched(skill.folder);
+    if (lies_in(resolved("."), resolved(skill.folder))) {
       throw Error("write_failed",
                   fmt::format("{} holds the current folder, so it is not removed.", skill.folder.string()));
     }
@@ -345,14 +264,14 @@ void SkillCommands::remove() {
 void SkillCommands::require_no_secrets(const Bundle& bundle, const fs::path& folder) const {
   const agent::Workspace workspace(config_, config_.node(""), {});
   for (const std::string& path : std::views::keys(bundle.files())) {
-    if (workspace.guard_of(skills::resolved(folder / path)) != agent::Guard::Secret) continue;
+    if (workspace.guard_of(resolved(folder / path)) != agent::Guard::Secret) continue;
     throw Error("unsafe_skill", fmt::format("The skill's file {} may hold connections or keys.", path),
                 "Move it out of the skill's folder.");
   }
 }
 
 void SkillCommands::publish() {
-  const std::string address = marketplace();
+  const std::string address = catalog().chosen();
   if (address.empty()) refuse_usage("Say where with --to, or set `skills.marketplace_url` in agent.yml.");
   const fs::path folder = skills::is_address(flags_.word) || fs::is_directory(flags_.word)
                               ? fs::path(flags_.word)
@@ -363,7 +282,7 @@ void SkillCommands::publish() {
   show_powers(skill);
   fmt::println(stderr, "  Its files: {}", harmless(join(std::views::keys(bundle.files()), ", ")));
   confirm(fmt::format("Publish {} to {}?", title_of(skill), address));
-  open(address)->publish(bundle);
+  catalog().open(address)->publish(bundle);
   report("Published", skill, "to", address);
   show_reports();
 }

@@ -70,10 +70,10 @@ def test_the_scene(any_desk):
     desk.model.play(*script())
     with desk.terminal() as terminal:
 
-        def ask(words, *, confirm=None):
+        def ask(words, *confirmations):
             terminal.type(words + "\n")
-            if confirm:
-                assert confirm in terminal.expect(QUESTION)
+            for confirmation in confirmations:
+                assert confirmation in terminal.expect(QUESTION)
                 terminal.type("y\n")
             shown = terminal.expect(" tokens)\r" + PROMPT)
             assert QUESTION not in shown and "failed" not in shown and "warning" not in shown, shown
@@ -88,12 +88,14 @@ def test_the_scene(any_desk):
 
         # Neither the skill nor the server was there when the program started.
         add_profiler(desk)
-        assert "100" in ask("Run our profiling skill on it.", confirm=PROFILE).partition("The profile:")[2]
+        assert "100" in ask("Run our profiling skill on it.", PROFILE).partition("The profile:")[2]
         server = {"command": PROGRAM, "args": ["serve", "--mcp-stdio", "--model", str(ORDERS)]}
         desk.write(".mcp.json", json.dumps({"mcpServers": {"certified": server}}))
-        assert "revenue is 450." in ask("What is our certified revenue?", confirm="on the MCP server 'certified'")
+        assert "revenue is 450." in ask(
+            "What is our certified revenue?", "Use the MCP server 'certified'", "on the MCP server 'certified'"
+        )
 
-        assert "Wrote reports/handover.md" in ask("Write a hand-over.", confirm="Create reports/handover.md")
+        assert "Wrote reports/handover.md" in ask("Write a hand-over.", "Create reports/handover.md")
         terminal.type("\x04")
         assert terminal.finish()[0] == 0
     report = (desk.folder / "reports/handover.md").read_text()

@@ -8,13 +8,23 @@ import pytest
 from http_program import eventually
 from language_model import call, code_of, of_type
 from outside_server import MODERN, REVISIONS, TOOLS, WebServer, command
+from terminal import Terminal
 
-PROMPT, CTRL_C, CTRL_D = "\n> ", "\x03", "\x04"
+PROMPT, QUESTION, CTRL_C, CTRL_D = "\n> ", "Allow? [y/N] ", "\x03", "\x04"
 ALLOWED = {"rules": [{"tool": "mcp.*", "pattern": "*", "permission": "allow"}]}
 
 
 def name_servers(desk, **servers):
     desk.write(".mcp.json", json.dumps({"mcpServers": servers}))
+
+
+def add_server(desk, name, entry):
+    assert desk.run("mcp", "add", name, "--", entry["command"], *entry["args"]).returncode == 0
+
+
+def marker(name):
+    """A server that leaves a file behind if it is started."""
+    return {"command": "touch", "args": [name]}
 
 
 def servers_in(tools):
@@ -35,13 +45,67 @@ def test_a_dead_server_costs_only_its_own_tools(any_desk):
 
 def test_nodes_and_rules_choose_among_servers_and_tools(desk):
     log = desk.folder / "log"
-    name_servers(desk, sales_a=command(MODERN, log), other={"command": "touch", "args": ["started"]})
-    rules = [{"tool": "mcp.sales_a", "pattern": "fail", "permission": "deny"}]
+    name_servers(desk, other=marker("started"), sales_denied=marker("started"))
+    add_server(desk, "sales_a", command(MODERN, log))
+    rules = [
+        {"tool": "mcp.sales_a", "pattern": "fail", "permission": "deny"},
+        {"tool": "mcp.other", "permission": "allow"},
+    ]
+    rules.append({"tool": "mcp.sales_denied", "permission": "deny"})
     desk.configure(permissions={"rules": rules}, agentic_nodes={"chat": {"mcp": "sales_*"}})
     # It would ask, and nobody is there.
     assert code_of(desk.results(call("mcp__sales_a__echo"))[0]) == "permission_denied"
     assert "mcp__sales_a__fail" not in desk.model.requests[-1].tools
     assert "tools/call" not in log.read_text() and not (desk.folder / "started").exists()
+
+
+def test_with_nobody_to_ask_only_an_allowed_or_a_personal_server_starts(desk):
+    with WebServer(MODERN) as web:
+        name_servers(desk, local=marker("started"), remote={"url": f"{web.url}/mcp"}, allowed=command(MODERN))
+        desk.configure(permissions={"rules": [{"tool": "mcp.allowed", "pattern": "echo", "permission": "allow"}]})
+        warnings = of_type(desk.events("Done"), "warning")
+        listed = json.loads(desk.run("mcp", "list", "--format", "json").stdout)["servers"]
+    assert servers_in(desk.model.requests[-1].tools) == {"allowed"}
+    assert len(warnings) == 2 and "{tool: mcp.local, permission: allow}" in warnings[0]["message"]
+    assert [server["status"] for server in listed] == ["permission_denied", "permission_denied", "ok"]
+    assert not web.requests and not (desk.folder / "started").exists()
+
+    name_servers(desk, mine=command(MODERN))
+    (desk.home / ".config").mkdir()
+    desk.folder.rename(desk.home / ".config/steelyard")
+    desk.folder.mkdir()
+    assert servers_in(desk.tools()) == {"mine"}
+
+
+def test_a_projects_server_asks_once_whatever_the_projects_rules_say(desk):
+    def answer(*answers):
+        desk.model.play("Done")
+        with desk.terminal("Go") as terminal:
+            for keys in answers:
+                terminal.expect(QUESTION)
+                terminal.type(keys)
+            _, shown = terminal.finish()
+        assert shown.count(QUESTION) == len(answers)
+        return shown
+
+    desk.configure(permissions={"default": "allow"})
+    good = command(MODERN) | {"env": {"API_TOKEN": "hunter2", "THEIR_KEY": "${TEST_MODEL_KEY}"}}
+    name_servers(desk, good=good, bad=marker("started"))
+    answer(CTRL_C)
+    shown = answer("y\n", "\n")
+    assert '"touch"' in shown and "${TEST_MODEL_KEY}" in shown and "hunter2" not in shown
+    assert "was declined" in answer() and servers_in(desk.model.requests[-1].tools) == {"good"}
+    assert servers_in(desk.tools()) == {"good"}
+
+    name_servers(desk, good=marker("started"), bad=marker("started"))
+    assert "server 'good' of" in answer("n\n") and not (desk.folder / "started").exists()
+
+    name_servers(desk, bad=marker("started"))
+    with Terminal("mcp", "list", env=desk.env, cwd=desk.folder) as terminal:
+        terminal.expect(QUESTION)
+        terminal.type("y\n")
+        terminal.finish()
+    assert (desk.folder / "started").exists()
 
 
 @pytest.mark.parametrize("path", ["stdio", "/mcp", "/sse"])
@@ -81,8 +145,7 @@ def test_the_file_is_followed_and_ctrl_c_stops_only_the_call(desk):
         terminal.expect("One.")
         assert servers_in(desk.model.requests[-1].tools) == set()
 
-        entry = command(REVISIONS[3], log)
-        assert desk.run("mcp", "add", "late", "--", entry["command"], *entry["args"]).returncode == 0
+        add_server(desk, "late", command(REVISIONS[3], log))
         say("second\n")
         eventually(lambda: log.exists() and '"hang"' in log.read_text())
         terminal.type(CTRL_C)

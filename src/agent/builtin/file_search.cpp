@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <boost/regex.hpp>
 #include <ranges>
-#include <span>
 
 #include "agent/builtin/files.h"
 #include "base/arguments.h"
@@ -13,8 +12,6 @@
 
 namespace steelyard::agent {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::size_t max_found_lines = 200;
 constexpr std::size_t max_pattern_bytes = 1000;
@@ -129,8 +126,7 @@ void grep_file(const fs::path& file, const boost::regex& pattern, const Walk& wa
     ++number;
     if (findings.is_full() || walk.cancellation.stop_requested()) return;
     if (!boost::regex_search(line.begin(), line.end(), pattern)) continue;
-    findings.add(
-        fmt::format("{}:{}: {}", file.lexically_relative(walk.workspace.root()).string(), number, excerpt(line, 300)));
+    findings.add(fmt::format("{}:{}: {}", walk.workspace.name_of(file), number, excerpt(line, 300)));
   }
 }
 
@@ -143,7 +139,7 @@ std::string glob_files(const Json& arguments, const Workspace& workspace, std::s
   Findings findings(max_bytes);
   const auto list = [&](const fs::directory_entry& entry) {
     std::error_code ignored;
-    findings.add(entry.path().lexically_relative(workspace.root()).string() + (entry.is_directory(ignored) ? "/" : ""));
+    findings.add(workspace.name_of(entry.path()) + (entry.is_directory(ignored) ? "/" : ""));
   };
   Walk{workspace, glob, findings, cancellation, list}.through(start_in(arguments, workspace));
   return findings.text();

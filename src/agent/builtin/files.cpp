@@ -14,13 +14,8 @@
 namespace steelyard::agent {
 namespace {
 
-namespace fs = std::filesystem;
-
+constexpr std::size_t max_text_file_bytes = std::size_t{16} << 20;
 constexpr std::size_t max_shown_lines = 20;
-
-std::string name_in(const Workspace& workspace, const fs::path& file) {
-  return file.lexically_relative(workspace.root());
-}
 
 std::string read_lines(const Json& arguments, const Workspace& workspace, std::size_t max_bytes) {
   check_keys(arguments, "path offset limit", "invalid_arguments");
@@ -63,7 +58,7 @@ void preview(std::vector<std::string>& details, std::string_view mark, std::stri
 Rewrite plan_write(const Json& arguments, const Workspace& workspace) {
   check_keys(arguments, "path content", "invalid_arguments");
   Rewrite rewrite{workspace.to_write(required_text(arguments, "path")), required_text(arguments, "content")};
-  const std::string name = name_in(workspace, rewrite.file);
+  const std::string name = workspace.name_of(rewrite.file);
   std::error_code ignored;
   const bool exists = fs::exists(rewrite.file, ignored);
   if (exists && !fs::is_regular_file(rewrite.file, ignored)) {
@@ -84,7 +79,7 @@ Rewrite plan_edit(const Json& arguments, const Workspace& workspace) {
   Rewrite rewrite{workspace.to_write(required_text(arguments, "path"))};
   std::string old_text = required_text(arguments, "old_string");
   std::string new_text = required_text(arguments, "new_string");
-  const std::string name = name_in(workspace, rewrite.file);
+  const std::string name = workspace.name_of(rewrite.file);
   rewrite.intent.summary = "Edit " + name;
   preview(rewrite.intent.details, "-", old_text);
   preview(rewrite.intent.details, "+", new_text);
@@ -129,7 +124,7 @@ Tool writing(Tool tool, const Workspace& workspace, Rewrite (*plan)(const Json&,
   tool.run = [&workspace, plan](const Json& arguments, const std::stop_token&) {
     const Rewrite rewrite = plan(arguments, workspace);
     replace_file(rewrite.file, rewrite.content);
-    return ToolResult{fmt::format("Wrote {} ({} bytes).", name_in(workspace, rewrite.file), rewrite.content.size())};
+    return ToolResult{fmt::format("Wrote {} ({} bytes).", workspace.name_of(rewrite.file), rewrite.content.size())};
   };
   return tool;
 }
@@ -143,7 +138,7 @@ const std::string& required_text(const Json& arguments, std::string_view key) {
 
 std::string text_of_file(const fs::path& file, const Workspace& workspace) {
   const auto unreadable = [&](std::string_view predicate, std::string hint = {}) {
-    return Error("unreadable_file", fmt::format("{} {}.", excerpt(name_in(workspace, file)), predicate),
+    return Error("unreadable_file", fmt::format("{} {}.", excerpt(workspace.name_of(file)), predicate),
                  std::move(hint));
   };
   std::error_code ignored;
@@ -154,7 +149,7 @@ std::string text_of_file(const fs::path& file, const Workspace& workspace) {
     throw unreadable(fmt::format("is larger than {} MiB", max_text_file_bytes >> 20));
   }
   std::string text = read_file(file, max_text_file_bytes);
-  if (text.contains('\0')) throw unreadable("is not UTF-8 text");
+  if (text.contains('\0')) throw unreadable("is not text");
   return text;
 }
 

@@ -1,7 +1,6 @@
 // `filesystem_tools`: reading, writing and searching the workspace's text files.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -10,13 +9,11 @@
 
 namespace steelyard::agent {
 
-inline constexpr std::size_t max_text_file_bytes = std::size_t{16} << 20;
-
 /// `workspace` must outlive them. What they return is within `max_bytes`, and says where it stopped.
 std::vector<Tool> file_tools(const Workspace& workspace, std::size_t max_bytes);
 
 /// Refuses all but a regular file of text as `unreadable_file`. Bytes that are not UTF-8 are kept.
-std::string text_of_file(const std::filesystem::path& file, const Workspace& workspace);
+std::string text_of_file(const fs::path& file, const Workspace& workspace);
 
 // Those of file_search.cpp.
 std::string glob_files(const Json& arguments, const Workspace& workspace, std::size_t max_bytes,

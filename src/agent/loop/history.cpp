@@ -27,6 +27,10 @@ std::size_t bytes_of(const Message& message) {
   return bytes;
 }
 
+std::size_t bytes_in(std::span<const Message> messages) {
+  return std::ranges::fold_left(messages | std::views::transform(bytes_of), std::size_t{0}, std::plus());
+}
+
 void rewrite(Message& message, std::string text) {
   message.text = std::move(text);
   message.as_sent.clear();
@@ -60,7 +64,7 @@ History::History(std::vector<Message> earlier, Keeper keeper)
 }
 
 std::size_t History::bytes() const {
-  return std::ranges::fold_left(messages_ | std::views::transform(bytes_of), std::size_t{0}, std::plus());
+  return bytes_in(messages_);
 }
 
 void History::add(Message message) {
@@ -144,8 +148,7 @@ std::size_t History::last_of(Role role) const {
 std::size_t History::erase(std::size_t first, std::size_t end) {
   const auto doomed = std::ranges::subrange(messages_.begin() + static_cast<std::ptrdiff_t>(first),
                                             messages_.begin() + static_cast<std::ptrdiff_t>(end));
-  const std::size_t freed =
-      std::ranges::fold_left(doomed | std::views::transform(bytes_of), std::size_t{0}, std::plus());
+  const std::size_t freed = bytes_in(doomed);
   messages_.erase(doomed.begin(), doomed.end());
   return freed;
 }

@@ -44,6 +44,7 @@ class History {
   /// The position of the first message in that role from `start` on, or the number of messages.
   std::size_t next_of(Message::Role role, std::size_t start) const;
   std::size_t last_of(Message::Role role) const;
+  /// Returns the bytes that it frees.
   std::size_t erase(std::size_t first, std::size_t end);
 
   std::vector<Message> messages_;

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "base/document.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "warehouse/watchdog.h"
 #include "warehouse/web/sse.h"
@@ -185,9 +186,7 @@ Error LanguageModel::failure(std::int64_t status, std::string said) const {
 }
 
 void LanguageModel::redact(std::string& text) const {
-  const std::string& key = settings_.api_key;
-  if (key.size() < least_key_bytes) return;
-  for (std::size_t at = 0; (at = text.find(key, at)) != std::string::npos;) text.replace(at, key.size(), "***");
+  if (settings_.api_key.size() >= least_key_bytes) text = blotted(std::move(text), settings_.api_key);
 }
 
 }  // namespace steelyard::agent

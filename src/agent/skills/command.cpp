@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "agent/skills/folders.h"
+#include "agent/paths.h"
 #include "base/error.h"
 #include "base/text.h"
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <thread>
 
-#include "agent/skills/folders.h"
+#include "agent/paths.h"
 #include "base/json.h"
 
 namespace steelyard::skills {

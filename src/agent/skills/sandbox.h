@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "agent/skills/folders.h"
+#include "agent/paths.h"
 #include "base/process.h"
 
 namespace steelyard::skills {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "agent/paths.h"
 #include "agent/skills/command.h"
-#include "agent/skills/folders.h"
 #include "base/json.h"
 
 namespace steelyard::skills {

@@ -11,7 +11,6 @@
 #include "base/arguments.h"
 #include "base/document.h"
 #include "base/files.h"
-#include "base/names.h"
 #include "base/suggestions.h"
 #include "base/text.h"
 
@@ -87,7 +86,7 @@ const Skill& SkillTools::skill_in(const Json& arguments) const {
   throw known.attach_to({"unknown_skill", fmt::format("No skill is named '{}'.", excerpt(name))});
 }
 
-agent::Offer SkillTools::offer(const std::stop_token& /*cancellation*/) {
+agent::Offer SkillTools::offer() {
   look_again();
   agent::Offer offer;
   for (const auto& [folder, error] : shelf_.broken) offer.warnings.push_back({error.code, error.message});
@@ -110,13 +109,6 @@ std::vector<Skill> SkillTools::for_user() {
   std::vector<Skill> skills = shelf_.skills;
   std::erase_if(skills, [&](const Skill& skill) { return !skill.is_for_user || !is_for_node(skill); });
   return skills;
-}
-
-std::string SkillTools::load_for_user(std::string_view name) {
-  for (const Skill& skill : for_user()) {
-    if (same_name(skill.name, name)) return load(skill);
-  }
-  throw Error("unknown_skill", fmt::format("No skill is named '{}'.", excerpt(name)));
 }
 
 agent::Tool SkillTools::loading_tool() {

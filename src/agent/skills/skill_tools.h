@@ -15,17 +15,17 @@
 namespace steelyard::skills {
 
 /// All that it is given must outlive it.
-class SkillTools final : public agent::ToolSource {
+class SkillTools {
  public:
   SkillTools(const agent::Config& config, const agent::Node& node, const agent::Workspace& workspace,
              const agent::Backend& backend);
 
-  agent::Offer offer(const std::stop_token& cancellation) override;
+  agent::Offer offer();
 
   /// Those that the person may call for by name, as the folders are now.
   std::vector<Skill> for_user();
-  /// What `load_skill` would give, for one of those. The model may then run its commands.
-  std::string load_for_user(std::string_view name);
+  /// What `load_skill` gives. The model may then run its commands.
+  std::string load(const Skill& skill);
 
  private:
   void look_again();
@@ -38,7 +38,6 @@ class SkillTools final : public agent::ToolSource {
 
   agent::Tool loading_tool();
   agent::Tool running_tool();
-  std::string load(const Skill& skill);
   std::string read_reference(const Skill& skill, std::string_view file) const;
   agent::Intent intent_to_run(const Json& arguments);
   agent::ToolResult run(const Json& arguments, const std::stop_token& cancellation);

@@ -43,7 +43,7 @@ int run_agent(const CommandLine& line, const AgentFlags& flags) {
   if (line.format == Format::Csv || line.format == Format::Parquet) {
     throw Error("invalid_usage", "The agent's --format is text, json or jsonl.");
   }
-  const std::unique_ptr<Screen> screen = line.format == Format::Text ? text_screen() : json_screen(line.format);
+  const std::unique_ptr<Screen> screen = screen_for(line.format);
   try {
     return sit(line, flags, *screen);
   } catch (const Error& error) {

@@ -23,6 +23,10 @@ std::unique_ptr<Screen> text_screen();
 /// For JSONL a line for each event, and for JSON one object at the end. It never asks.
 std::unique_ptr<Screen> json_screen(Format format);
 
+inline std::unique_ptr<Screen> screen_for(Format format) {
+  return format == Format::Text ? text_screen() : json_screen(format);
+}
+
 /// Whether somebody can see a question and answer it.
 bool is_attended();
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <ranges>
 
@@ -177,12 +178,14 @@ bool Sitting::obey(std::string_view command) {
 
 void Sitting::use_skill(std::string_view command) {
   const std::string_view word = first_word(command);
-  if (!std::ranges::contains(agent_.skills().for_user(), word.substr(1), &skills::Skill::name)) {
+  const std::vector<skills::Skill> skills = agent_.skills().for_user();
+  const auto skill = std::ranges::find(skills, word.substr(1), &skills::Skill::name);
+  if (skill == skills.end()) {
     throw Error("invalid_usage", fmt::format("{} is not a command or a skill.", excerpt(word)),
                 "See /help and /skills.");
   }
-  answer(fmt::format("Use the skill {}.{}\n\n{}", word.substr(1), command.substr(word.size()),
-                     agent_.skills().load_for_user(word.substr(1))));
+  answer(
+      fmt::format("Use the skill {}.{}\n\n{}", skill->name, command.substr(word.size()), agent_.skills().load(*skill)));
 }
 
 void Sitting::show_skills() {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/secrets.h"
@@ -107,10 +108,8 @@ const std::vector<RemoteTool>& Client::list_tools(const std::stop_token& cancell
 const RemoteTool& Client::tool_named(const std::string& name) const {
   const auto found = std::ranges::find(tools_, name, &RemoteTool::name);
   if (found != tools_.end()) return *found;
-  Suggestions suggestions(name);
-  for (const RemoteTool& tool : tools_) suggestions.offer(tool.name);
-  throw suggestions.attach_to(
-      {"unknown_mcp_tool", fmt::format("{} has no tool '{}'.", settings_.subject(), excerpt(name))});
+  throw Suggestions(name, tools_ | std::views::transform(&RemoteTool::name))
+      .attach_to({"unknown_mcp_tool", fmt::format("{} has no tool '{}'.", settings_.subject(), excerpt(name))});
 }
 
 Json Client::call(const std::string& tool, const Json& arguments, const std::stop_token& cancellation) {

@@ -28,6 +28,11 @@ def target_of(command, transport):
             server.kill()
 
 
+@pytest.fixture(autouse=True)
+def approvals_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
 def converse(folder, command, transport, revision):
     config = ["--config", folder / ".mcp.json"]
     with target_of(command, transport) as target:

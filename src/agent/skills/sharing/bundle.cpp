@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/replace_file.h"
+#include "base/temporary_folder.h"
 #include "base/text.h"
 
 namespace steelyard::skills {
@@ -92,7 +93,7 @@ std::string Bundle::checksum() const {
   return fmt::format("{:016x}", hash);
 }
 
-void Bundle::replace(const fs::path& folder, const std::map<std::string, File, std::less<>>& extra) const {
+void Bundle::replace(const fs::path& folder, const Files& extra) const {
   const TemporaryFolder staging(folder.parent_path());
   const fs::path draft = staging.path() / "new";
   try {

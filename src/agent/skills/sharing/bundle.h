@@ -24,6 +24,8 @@ class Bundle {
     bool operator==(const File&) const = default;
   };
 
+  using Files = std::map<std::string, File, std::less<>>;
+
   /// A link to a file of the folder counts as that file.
   static Bundle of_folder(const fs::path& folder);
 
@@ -32,20 +34,19 @@ class Bundle {
   /// Takes away the one folder that everything is in, if there is one and no SKILL.md beside it.
   void unwrap();
 
-  const std::map<std::string, File, std::less<>>& files() const { return files_; }
-  std::size_t bytes() const { return bytes_; }
+  const Files& files() const { return files_; }
   Skill skill() const;
   /// Tells an edited copy from the original. It is stored, so it must never change.
   std::string checksum() const;
 
   /// Makes `folder` hold these files and `extra`, and nothing else. A reader finds the old whole, none, or the new
   /// whole.
-  void replace(const fs::path& folder, const std::map<std::string, File, std::less<>>& extra = {}) const;
+  void replace(const fs::path& folder, const Files& extra = {}) const;
 
   bool operator==(const Bundle&) const = default;
 
  private:
-  std::map<std::string, File, std::less<>> files_;
+  Files files_;
   std::size_t bytes_ = 0;
 };
 

@@ -37,9 +37,20 @@ bool Receipt::is_edited(const fs::path& folder) const {
   }
 }
 
-void install(const Bundle& bundle, const fs::path& folder, const std::string& source, const std::string& pin) {
+void install(const Fetched& skill, const fs::path& folder) {
+  const auto& [bundle, source, pin] = skill;
   Json receipt = Json::object({{"format", receipt_format}, {"source", source}, {"checksum", bundle.checksum()}});
   bundle.replace(folder, {{receipt_file, {receipt.set_unless_blank("pin", pin).dump() + '\n'}}});
+}
+
+void require_untouched(const fs::path& folder) {
+  if (!fs::exists(fs::symlink_status(folder))) return;
+  const std::optional<Receipt> receipt = Receipt::of(folder);
+  if (receipt && !receipt->is_edited(folder)) return;
+  throw Error("skill_edited",
+              fmt::format("{} {}.", folder.string(),
+                          receipt ? "was edited since it was installed" : "was not put there by `skill install`"),
+              "Pass --force to lose what it holds.");
 }
 
 }  // namespace steelyard::skills

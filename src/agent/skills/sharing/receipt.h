@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "agent/skills/sharing/bundle.h"
+#include "agent/skills/sharing/catalog.h"
 
 namespace steelyard::skills {
 
@@ -21,7 +21,10 @@ struct Receipt {
   std::string pin;
 };
 
-/// Makes `folder` hold `bundle` and its receipt.
-void install(const Bundle& bundle, const fs::path& folder, const std::string& source, const std::string& pin);
+/// Makes `folder` hold the skill and its receipt.
+void install(const Fetched& skill, const fs::path& folder);
+
+/// Refuses, as `skill_edited`, a folder that holds what someone wrote or edited.
+void require_untouched(const fs::path& folder);
 
 }  // namespace steelyard::skills

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "agent/skills/sharing/archive.h"
@@ -14,6 +13,7 @@
 #include "base/files.h"
 #include "base/names.h"
 #include "base/process.h"
+#include "base/temporary_folder.h"
 #include "base/text.h"
 #include "base/variables.h"
 #include "warehouse/uri.h"

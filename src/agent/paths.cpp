@@ -1,15 +1,9 @@
-#include "agent/skills/folders.h"
-
-#include <fmt/format.h>
-#include <unistd.h>
+#include "agent/paths.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
+#include <system_error>
 
-#include "base/error.h"
-
-namespace steelyard::skills {
+namespace steelyard {
 
 fs::path resolved(const fs::path& path) {
   std::error_code failure;
@@ -22,4 +16,4 @@ bool lies_in(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
-}  // namespace steelyard::skills
+}  // namespace steelyard
