@@ -80,11 +80,11 @@ std::string_view without_byte_order_mark(std::string_view text) {
 
 }  // namespace
 
-Json parse_json(std::string_view text) {
+Json parse_json(std::string_view text, std::size_t max_values) {
   json::parse_options options;
   options.max_depth = max_document_depth + 1;
   options.numbers = json::number_precision::none;
-  json::basic_parser<Events> parser(options);
+  json::basic_parser<Events> parser(options, TreeBuilder(max_values));
 
   // Feeding a line at a time tells the handler where each value is.
   text = without_byte_order_mark(text);

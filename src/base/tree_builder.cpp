@@ -11,8 +11,6 @@
 namespace steelyard {
 namespace {
 
-/// A value takes about a hundred bytes, and its text may take two. A model of 10,000 metrics has under 500,000.
-constexpr std::size_t max_values = 2'000'000;
 /// Up to this many members, comparing each with each is quicker than sorting them.
 constexpr std::size_t few_members = 12;
 /// Most objects of a model or a query have no more, and so are allocated once.
@@ -61,8 +59,8 @@ void TreeBuilder::key(std::string key, int line) {
 }
 
 void TreeBuilder::add(Json value) {
-  if (++values_ > max_values) {
-    refuse_document(fmt::format("The text holds more than {} values.", max_values), value.line(),
+  if (++values_ > max_values_) {
+    refuse_document(fmt::format("The text holds more than {} values.", max_values_), value.line(),
                     "A model can be split among the files of a folder.");
   }
   if (open_.empty()) {

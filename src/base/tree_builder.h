@@ -10,6 +10,8 @@ namespace steelyard {
 
 class TreeBuilder {
  public:
+  explicit TreeBuilder(std::size_t max_values) : max_values_(max_values) {}
+
   /// Starts an array or an object.
   void open(Json empty, int line);
   /// Ends the innermost array or object, and hands it over, to be passed to `add`.
@@ -30,6 +32,7 @@ class TreeBuilder {
   std::vector<Open> open_;
   Json root_;
   std::size_t values_ = 0;
+  std::size_t max_values_;
 };
 
 [[noreturn]] void refuse_document(std::string message, int line, std::string hint = {});

@@ -189,7 +189,7 @@ class YamlReader {
   std::string_view text_;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
-  TreeBuilder tree_;
+  TreeBuilder tree_{max_document_values};
   std::vector<std::string> open_anchors_;
   std::unordered_map<std::string, Json> anchors_;
   std::size_t copied_bytes_ = 0;

@@ -25,6 +25,8 @@ using namespace std::chrono_literals;
 
 constexpr int max_attempts = 5;
 constexpr std::size_t max_held_bytes = std::size_t{1} << 30;
+/// The warehouse chooses the size of a page, and 25 MiB of short cells are over six million values.
+constexpr std::size_t max_values_in_page = 10'000'000;
 
 struct Curl {
   Library library{"curl", "4"};
@@ -97,7 +99,10 @@ class HttpTransfer {
     set(CURLOPT_WRITEDATA, &response_.body);
     set(
         CURLOPT_WRITEFUNCTION, +[](char* bytes, std::size_t, std::size_t count, void* body) {
-          return static_cast<std::string*>(body)->append(bytes, count).size() > max_held_bytes ? 0 : count;
+          std::string& held = *static_cast<std::string*>(body);
+          if (held.size() + count > max_held_bytes) return std::size_t{0};
+          held.append(bytes, count);
+          return count;
         });
     set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     set(CURLOPT_HEADERDATA, this);
@@ -126,6 +131,10 @@ class HttpTransfer {
       if (running_ > 0) c().curl_multi_poll(client_.transfers_, nullptr, 0, interruption_latency.count(), nullptr);
     }
     if (outcome_ == CURLE_OK) return;
+    if (outcome_ == CURLE_WRITE_ERROR) {
+      throw Error("result_too_large",
+                  fmt::format("{} sent a response of over {} GiB.", client_.origin_, max_held_bytes >> 30));
+    }
     throw client_.failure(cause_of(outcome_),
                           fmt::format("{} ({})", c().curl_easy_strerror(outcome_), client_.origin_));
   }
@@ -276,9 +285,10 @@ HttpResponse HttpClient::send(const HttpRequest& request, const Interruption& in
 Json HttpClient::json_of(const HttpResponse& response) const {
   if (!response.is_ok()) throw failure(response);
   try {
-    return parse_json(response.body);
+    return parse_json(response.body, max_values_in_page);
   } catch (const Error&) {
-    throw failure(Cause::Other, fmt::format("{} answered with something other than JSON", origin_));
+    throw failure(Cause::Other, fmt::format("{} answered with something other than JSON of up to {} values", origin_,
+                                            max_values_in_page));
   }
 }
 
