@@ -17,6 +17,7 @@ namespace fs = std::filesystem;
 constexpr std::size_t max_entries_seen = 50'000;
 constexpr std::size_t max_bytes_in_file = std::size_t{1} << 20;
 constexpr std::size_t max_bytes_in_all = std::size_t{32} << 20;
+constexpr std::size_t max_passages = 100'000;
 constexpr std::size_t max_passage_bytes = 8'000;
 constexpr std::size_t max_warnings = 3;
 
@@ -76,7 +77,7 @@ class Collector {
   }
 
   void read(const fs::path& path, const std::string& name) {
-    if (bytes_ > max_bytes_in_all) return;
+    if (is_full()) return;
     std::string text;
     try {
       text = read_file(path, max_bytes_in_file);
@@ -92,10 +93,13 @@ class Collector {
       collection.passages.push_back(std::move(passage));
     }
     bytes_ += text.size();
-    if (bytes_ > max_bytes_in_all) {
-      warn(fmt::format("Files after {} are not searched: {} MiB is the most.", name, max_bytes_in_all >> 20));
+    if (is_full()) {
+      warn(fmt::format("Files after {} are not searched: {} MiB or {} passages are the most.", name,
+                       max_bytes_in_all >> 20, max_passages));
     }
   }
+
+  bool is_full() const { return bytes_ > max_bytes_in_all || collection.passages.size() > max_passages; }
 
   Genre genre_;
   std::size_t bytes_ = 0;

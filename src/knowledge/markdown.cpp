@@ -11,6 +11,8 @@ namespace {
 
 /// A section is cut at the first empty line past this, and at any line past twice this.
 constexpr std::size_t usual_passage_bytes = 1'500;
+/// Every passage under a heading has a copy of it.
+constexpr std::size_t max_heading_bytes = 200;
 
 /// From 1 to 6; 0 for a line that is no heading.
 std::size_t heading_level(std::string_view line) {
@@ -30,7 +32,7 @@ class SectionCutter {
     if (const std::size_t level = is_code ? 0 : heading_level(line); level > 0) {
       finish_passage();
       std::fill(headings_.begin() + static_cast<int>(level), headings_.end(), "");
-      headings_[level - 1] = trim(line.substr(level));
+      headings_[level - 1] = excerpt(line.substr(level), max_heading_bytes);
       return;
     }
     if (current_.text.size() > usual_passage_bytes * (bare.empty() && !is_code ? 1 : 2)) finish_passage();
@@ -56,7 +58,7 @@ class SectionCutter {
 
   std::vector<Passage> passages_;
   Passage current_;
-  std::array<std::string_view, 6> headings_;
+  std::array<std::string, 6> headings_;
   /// What closes the block of code that is open, if one is.
   std::string_view fence_;
   int lines_ = 0;

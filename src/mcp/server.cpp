@@ -9,6 +9,8 @@ namespace steelyard::mcp {
 namespace {
 
 constexpr std::size_t max_batch = 100;
+/// Its responses are held until the last is ready.
+constexpr std::size_t max_batch_bytes = std::size_t{32} << 20;
 constexpr int cache_milliseconds = 60'000;
 
 constexpr std::string_view guidance =
@@ -121,8 +123,15 @@ Json Server::handle(const Json& message, const Exchange& exchange) const {
     return error_response({}, Fault::InvalidRequest, fmt::format("A batch holds 1 to {} messages.", max_batch));
   }
   Json responses;
+  std::size_t bytes = 0;
   for (const Json& item : message.items()) {
-    if (Json response = handle_one(item, exchange); !response.is_null()) responses.push(std::move(response));
+    Json response = bytes > max_batch_bytes && item.find("id")
+                        ? error_response(id_of(item), Fault::InvalidRequest,
+                                         fmt::format("The batch's results are over {} MiB. Send this by itself.",
+                                                     max_batch_bytes >> 20))
+                        : handle_one(item, exchange);
+    for (const Json& block : response["result"]["content"].items()) bytes += block["text"].text().size();
+    if (!response.is_null()) responses.push(std::move(response));
   }
   return responses;
 }

@@ -41,10 +41,10 @@ class Declarer {
       enter(part);
       const Json& settings = draft_.parts[&part - parts.data()].settings;
       for (const Json* node : list(model_, settings, "segments")) {
-        draft_.segments.push_back(add_to(model_.segments, "segment", *node, segment_keys));
+        draft_.segments.push_back(add_to(model_.segments, segments_by_name_, "segment", *node, segment_keys));
       }
       for (const Json* node : list(model_, settings, "rollups")) {
-        draft_.rollups.push_back(add_to(model_.rollups, "rollup", *node, rollup_keys));
+        draft_.rollups.push_back(add_to(model_.rollups, rollups_by_name_, "rollup", *node, rollup_keys));
       }
       for (const Json* node : list(model_, *part.node, "relationships")) relationship(*node);
       for (const Json* node : list(model_, *part.node, "metrics")) metric(*node, std::nullopt);
@@ -167,13 +167,13 @@ class Declarer {
     enrol(model_.metrics_by_name, id);
   }
 
-  /// For the kinds that are few, and so have no index by name.
-  Declaration add_to(auto& elements, std::string_view noun, const Json& node, const Texts& own_keys) {
+  /// For the kinds of which the model keeps no index.
+  Declaration add_to(auto& elements, NameMap<std::size_t>& by_name, std::string_view noun, const Json& node,
+                     const Texts& own_keys) {
     Element& added = elements.emplace_back();
     Declaration declaration = start(added, noun, node, own_keys);
-    Element& first =
-        *std::ranges::find_if(elements, [&](const Element& other) { return same_name(other.name, added.name); });
-    if (&first != &added) refuse_duplicate(first, added);
+    const auto [first, is_new] = by_name.emplace(added.name, elements.size() - 1);
+    if (!is_new) refuse_duplicate(elements[first->second], added);
     return declaration;
   }
 
@@ -291,6 +291,8 @@ class Declarer {
   Draft& draft_;
   Model& model_;
   std::string_view file_;
+  NameMap<std::size_t> segments_by_name_;
+  NameMap<std::size_t> rollups_by_name_;
 };
 
 }  // namespace

@@ -88,9 +88,7 @@ void Draft::warn(const Element& element, const Error& warning) {
 
 Parsed Draft::parse(const Json& expression) {
   const std::vector<Entry> entries = entries_of(expression, dialect_);
-  for (const Entry& entry : std::span(entries).subspan(1)) {
-    if (!std::ranges::contains(dialects_passed_over, entry.dialect)) dialects_passed_over.push_back(entry.dialect);
-  }
+  for (const Entry& entry : std::span(entries).subspan(1)) dialects_passed_over.insert(entry.dialect);
   std::string unreadable;
   for (const Entry& entry : entries) {
     Parsed parsed{.text = text(*entry.text, "expression"), .line = entry.text->line()};

@@ -93,7 +93,7 @@ class Draft {
   /// The dataset that each metric is scoped to.
   std::vector<std::optional<DatasetId>> metric_scopes;
   /// Dialects that have an entry of their own which was not the one chosen.
-  Texts dialects_passed_over;
+  NameSet dialects_passed_over;
 
  private:
   std::string_view dialect_;

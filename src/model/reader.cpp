@@ -15,6 +15,7 @@
 namespace steelyard {
 namespace {
 
+constexpr std::size_t max_models = 1'000;
 constexpr std::array<std::string_view, 6> telltale_keys = {"semantic_model", "ontology_mappings", "datasets",
                                                            "relationships",  "metrics",           "custom_extensions"};
 
@@ -60,13 +61,20 @@ class Gatherer {
 
   void add_part(std::string_view file, const Json& part) {
     const std::string_view name = part["name"].text();
-    auto model = std::ranges::find_if(models, [&](const Gathered& known) { return same_name(known.name, name); });
-    if (model == models.end()) model = models.insert(model, {name});
-    model->parts.push_back({file, &part});
+    if (!positions_.contains(name)) {
+      if (models.size() == max_models) {
+        throw Error("too_large", fmt::format("There are over {} models.", max_models), "Give each a folder of its own.")
+            .at_line(part.line());
+      }
+      positions_.emplace(name, models.size());
+      models.push_back({name});
+    }
+    models[positions_.at(name)].parts.push_back({file, &part});
   }
 
   std::vector<Issue>& issues_;
   std::deque<Json> documents_;
+  NameMap<std::size_t> positions_;
 };
 
 void complete(Draft& draft, std::span<const ModelPart> parts) {
@@ -86,7 +94,7 @@ std::shared_ptr<const Model> read_model(std::span<const ModelPart> parts, std::v
   Draft draft(*model, issues, {});
   complete(draft, parts);
   for (const std::string_view dialect : sql::dialect_names()) {
-    if (!std::ranges::contains(draft.dialects_passed_over, dialect)) continue;
+    if (!draft.dialects_passed_over.contains(dialect)) continue;
     auto variant = std::make_unique<Model>();
     Draft for_dialect(*variant, issues, dialect);
     complete(for_dialect, parts);

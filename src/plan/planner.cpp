@@ -23,6 +23,8 @@ using To = sql::Reference::To;
 
 constexpr int max_question_depth = 16;
 constexpr std::size_t max_questions = 400;
+/// Each is compared with all before it.
+constexpr std::size_t max_aggregates = 5'000;
 
 bool is_derived(const Model& model, const Expr& value) {
   bool found = false;
@@ -140,6 +142,9 @@ const Expr* Planner::measure(const Expr& measure, const Origin& origin) {
   auto slot = std::ranges::find_if(
       plan_.slots, [&](const Slot& other) { return other.scan == index && sql::same(*other.value, *call); });
   if (slot == plan_.slots.end()) {
+    if (plan_.slots.size() >= max_aggregates) {
+      throw Error("invalid_query", fmt::format("The query needs more than {} aggregates.", max_aggregates));
+    }
     const Expr* written = origin.balance || origin.follows_query_paths ? nullptr : &measure[0];
     slot = plan_.slots.insert(slot, {index, call, origin.metric, is_count(*call), written});
   }

@@ -79,6 +79,11 @@ void ModelFolder::write(const Lock& /*lock*/, std::span<const ModelFile> before,
     const std::string_view old_text = text_at(before, file.path);
     if (file.text == old_text) continue;
     require_inside(file.path);
+    if (file.text.size() > max_file_bytes) {
+      throw Error("too_large",
+                  fmt::format("{} would be larger than {} MiB, which can't be read.", file.path, max_file_bytes >> 20),
+                  "Split the model among the files of its folder.");
+    }
     const fs::path path = folder_ / file.path;
     const bool exists = access(path.c_str(), F_OK) == 0;
     if ((exists ? read_file(path) : "") != old_text) {

@@ -19,6 +19,7 @@ class SpanReader {
     for (std::size_t at = text_.find("\\u"); at < text_.size() - 2; at = text_.find("\\u", at + 2)) {
       if (to_lower(text_[at + 2]) == 'd') text_[at + 2] = '0';
     }
+    offsets_.reserve(text.size() + 1);
     constexpr std::string_view byte_order_mark = "\uFEFF";
     for (std::size_t at = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0; at < text.size();) {
       offsets_.push_back(at);
@@ -98,7 +99,7 @@ class SpanReader {
   }
 
   std::string text_;
-  std::vector<std::size_t> offsets_;
+  std::vector<std::uint32_t> offsets_;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
 };

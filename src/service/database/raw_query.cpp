@@ -1,4 +1,8 @@
 // The operation that runs a caller's own SQL.
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "base/arguments.h"
 #include "base/text.h"
 #include "service/answering.h"
@@ -9,11 +13,21 @@ namespace steelyard {
 namespace {
 
 constexpr std::size_t max_raw_sql_bytes = std::size_t{1} << 20;
+/// The lexer of PostgreSQL and DuckDB reads the rest of a run again for each `/**/` or `+` in it, and can't be stopped.
+constexpr std::ptrdiff_t max_symbols_in_run = 500;
+
+bool has_long_run_of_symbols(std::string_view sql) {
+  const auto is_symbol = [](char c) { return std::string_view("+-*/<>=~!@#%^&|`?").contains(c); };
+  return !std::ranges::search_n(sql, max_symbols_in_run + 1, true, {}, is_symbol).empty();
+}
 
 std::string_view checked_sql(const Call& call) {
   const std::string_view sql = trim(text_argument(call.arguments["sql"], "sql"));
   if (sql.empty()) throw Error("invalid_query", "`sql` is empty.");
   if (sql.size() > max_raw_sql_bytes) throw Error("invalid_query", "`sql` is longer than 1 MiB.");
+  if (has_long_run_of_symbols(sql)) {
+    throw Error("invalid_query", fmt::format("`sql` has over {} operator characters in a row.", max_symbols_in_run));
+  }
   warehouse_of(call).check_raw(sql);
   return sql;
 }
