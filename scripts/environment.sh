@@ -37,6 +37,9 @@ use_environment() {
   PATH=$environment/bin:$PATH
 }
 
+# home_of FILE: prints the folder of the environment that a file of the checkout describes, and leaves the PATH alone.
+home_of() (use_environment "$root/$1" && echo "$environment")
+
 # install_warehouse ENGINE: prints the engine's folder, if it needs one.
 install_warehouse() (
   set -e

@@ -8,11 +8,11 @@ targets=() seconds=120 input=
 for word; do
   if [[ $word =~ ^[0-9]+$ ]]; then seconds=$word; elif [ -f "$word" ]; then input=$word; else targets+=("$word"); fi
 done
-[ ${#targets[@]} -gt 0 ] || targets=(expression model question json_rpc sse)
+[ ${#targets[@]} -gt 0 ] || targets=(expression model question json_rpc sse files)
 
 # libFuzzer comes with clang, which borrows the standard library of the usual compiler.
 clang=$(command -v clang++-22)
-toolchain=$(use_environment "$root/environment.yml" && echo "$environment")
+toolchain=$(home_of environment.yml)
 triple=$("$toolchain/bin/g++" -dumpmachine)
 flags="--no-default-config --target=$triple --gcc-toolchain=$toolchain --sysroot=$toolchain/$triple/sysroot"
 flags+=" -idirafter $toolchain/include -B$toolchain/bin -L$toolchain/lib -Qunused-arguments -w -O1"

@@ -1,7 +1,5 @@
 # The archive, the wheel and `pip install git+file://...`, each used where the checkout and its environments can't be
 # seen. The last builds what is committed. It uses the machine's own python3, cmake and c++. Arguments go to pytest.
-home_of() (use_environment "$root/$1" && echo "$environment")
-
 rm -rf dist
 ./package
 STEELYARD_ENVIRONMENTS=$environments STEELYARD_USERS_PATH=${PATH#*:} \

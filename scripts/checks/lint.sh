@@ -6,6 +6,6 @@ git ls-files -z '*.py' ':!tests' | xargs -0 -r mypy
 (source scripts/web.sh && use_web_tools && prettier --check --log-level warn . && tsc && eslint --max-warnings 0)
 
 (build_with_python build.ninja)
-toolchain=$(use_environment "$root/environment.yml" && echo "$environment")
+toolchain=$(home_of environment.yml)
 run-clang-tidy -quiet -hide-progress -p build -j "${STEELYARD_JOBS:-0}" \
   -extra-arg=--gcc-toolchain="$toolchain" -extra-arg=-idirafter"$toolchain/include" "$@"

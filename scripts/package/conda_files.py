@@ -32,8 +32,7 @@ class Environment:
         self.packages: dict[str, Package] = {}
         self.owners: dict[Path, Package] = {}
         for record in (json.loads(file.read_text()) for file in folder.glob("conda-meta/*.json")):
-            facts = (record[key] for key in ("name", "version", "build", "license"))
-            name, version, build, licence = facts
+            name, version, build, licence = (record[key] for key in ("name", "version", "build", "license"))
             package = Package(name, version, build, licence, folder, Path(record["extracted_package_dir"]))
             self.packages[name] = package
             self.owners |= {folder / file: package for file in record["files"]}

@@ -1,4 +1,4 @@
-"""Writes each fuzz target's first inputs, from the examples and the other tests, and a dictionary of their words.
+"""Writes each fuzz target's first inputs, from the examples and the other tests, and a dictionary.
 
 seeds.py FOLDER
 """
@@ -22,7 +22,7 @@ QUESTIONS = [
 ]
 # The columns of warehouses/expressions.txt, as fields of the shop.
 FIELDS = {"i": "quantity", "n": "orders.order_id", "x": "unit_price", "s": "region", "u": "brand"}
-FIELDS |= {"b": "(quantity > 1)", "d": "metric_time", "t": "metric_time"}
+FIELDS |= {"b": "(quantity > 1)", "d": "ordered_at", "t": "ordered_at"}
 
 
 def expression():
@@ -30,7 +30,13 @@ def expression():
     lines = (ROOT / "tests/warehouses/expressions.txt").read_text().splitlines()
     texts = [line.partition("==>")[0].strip() for line in lines if "==>" in line and not line.startswith("#")]
     texts = [re.sub(r"(?<!')\b[a-z]\b(?!')", lambda name: FIELDS.get(name[0], name[0]), text) for text in texts]
-    texts = [f"({text}) IS NOT NULL" for text in texts]
+    texts += [f"({text}) IS NOT NULL" for text in texts]
+    texts += ["SUM(quantity) FILTER (WHERE region <> 'a') / COUNT(DISTINCT region)", "COUNT(*) + MEDIAN(unit_price)"]
+    texts += [
+        "PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY quantity DESC)",
+        "SUM(quantity) / SUM(SUM(quantity)) OVER ()",
+    ]
+    texts += ["AVG(quantity) OVER (PARTITION BY region ORDER BY ordered_at ROWS BETWEEN 2 PRECEDING AND CURRENT ROW)"]
     texts += [question["query"]["where_sql"] for question in QUESTIONS if "where_sql" in question.get("query", {})]
     texts += ['shop."order lines"', "WITH a AS (SELECT 1 /* one */) SELECT * FROM a -- all", "`a b`.c LIKE 'x\\\\_%'"]
     return [chr(number % 6) + chr(number % 19) + text for number, text in enumerate(texts)]
@@ -41,6 +47,7 @@ def model():
     texts = [path.read_text() for path in sorted(ROOT.glob("examples/*/model.yaml"))]
     texts += [json.dumps(yaml.safe_load(texts[0])), "a: &a {name: d, source: t}\nname: m\ndatasets: [{<<: *a}]\n---\n"]
     for file in case_files.all_files():
+        texts.append(file.model)
         texts += [f"{file.model}\0{json.dumps(case.query)}" for case in file.cases]
     return [chr(number % 19) + text for number, text in enumerate(texts)]
 
@@ -90,14 +97,41 @@ def sse():
     return [chr(number) + stream for number, stream in enumerate(streams)]
 
 
+def files():
+    tables = ['Sales\n\nid;"a ""b""";day\r\n1;"x\ny";2024-01-31\n', "a\tb\n1\t2", "a,b\r1, 2 \r,\r"]
+    return [*tables, (ROOT / "docs/mcp-client.md").read_text(), "-- Why\nSELECT 'a;', $x$;$x$, \"b\" /* c */; DROP t"]
+
+
+SQL_MARKS = [*"(),'\"`[]:.", "''", "::", "<>", "!=", ">=", "||", "--", "/*", "*/", "1e308", "9223372036854775808"]
+JSON_MARKS = ['":', '",', "[]", "{}", "null", "-1", "1e999", "\\u0000", "\\ud83d", "0001-01-01", "9999-12-31"]
+# Each target, the sources whose short strings are the words that it knows, and its other tokens.
+TARGETS = [
+    (expression, "sql/*.*", SQL_MARKS),
+    (model, "model/*.cpp query/*.*", [*SQL_MARKS, *JSON_MARKS, "\n  - ", ": ", "&a ", "*a", "<<: ", "|\n", "\n---\n"]),
+    (question, "language/*.cpp", ['"', "'s", "%", "1,000", "2024-02-29", "q4", "fy2024", "é"]),
+    (json_rpc, "mcp/*.cpp query/*.* service/*.cpp", JSON_MARKS),
+    (sse, "", ["\r\n", "\n\n", "\ufeff", "data: ", "event: ", "id: ", "retry: "]),
+    (files, "", [*SQL_MARKS, "\r\n", "\n# ", "\n```", "\n~~~", "$$"]),
+]
+
+
+def known_words(sources):
+    code = "".join(path.read_text() for pattern in sources.split() for path in ROOT.glob(f"src/{pattern}"))
+    phrases = {phrase for string in re.findall(r'"([\w |/-]+)"', code) for phrase in string.split("|")}
+    return {word for phrase in phrases for word in ([phrase] if 0 < len(phrase) <= 30 else phrase.split())}
+
+
 def main(folder):
-    for target in (expression, model, question, json_rpc, sse):
+    for target, sources, marks in TARGETS:
         seeds, corpus = target(), folder / target.__name__
         corpus.mkdir(parents=True, exist_ok=True)
         for number, seed in enumerate(seeds):
             (corpus / f"seed-{number}").write_bytes(seed.encode())
-        words = set(re.findall(r"\w{2,30}", " ".join(seeds) + ("" if target is sse else SHOP.read_text()), re.ASCII))
-        corpus.with_suffix(".dict").write_text("".join(f'"{word}"\n' for word in sorted(words)))
+        words = known_words(sources) | set(marks)
+        if sources:
+            words |= set(re.findall(r"\w{2,30}", " ".join(seeds) + SHOP.read_text(), re.ASCII))
+        escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in sorted(words))
+        corpus.with_suffix(".dict").write_text("".join(f'"{word}"\n' for word in escaped))
 
 
 if __name__ == "__main__":
