@@ -6,24 +6,14 @@ import re
 import socket
 import subprocess
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from program import ORDERS, PROGRAM, environment, exact_json
+from program import ORDERS, PROGRAM, environment, eventually, exact_json
 
 BY_STATUS = {"metrics": ["revenue"], "group_by": ["orders.status"], "order_by": ["-revenue"]}
 STATUS_ROWS = [["completed", 350], ["cancelled", 100]]
 ENDLESS = {"metrics": ["endless"]}
-
-
-def eventually(condition, seconds=60):
-    """Returns the first true value of `condition`. The limit only keeps a failure from hanging."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "It never came to pass."
-        time.sleep(0.02)
-    return value
 
 
 def slow_orders(folder):

@@ -5,6 +5,7 @@ import json
 import os
 import resource
 import subprocess
+import time
 from decimal import Decimal
 from pathlib import Path
 
@@ -46,6 +47,15 @@ def run(*words, env=None, **options):
     return subprocess.run([PROGRAM, *map(str, words)], env=environment(**(env or {})), **options)
 
 
+def eventually(condition, seconds=60):
+    """Returns the first true value of `condition`. The limit only keeps a failure from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "It never came to pass."
+        time.sleep(0.02)
+    return value
+
+
 def ours(**data):
     """What to add to an object of a model, to give it these settings."""
     return {"custom_extensions": [{"vendor_name": "STEELYARD", "data": data}]}
@@ -58,6 +68,10 @@ def exact_json(text):
 
 def run_json(*words, **options):
     return exact_json(run(*words, "--format", "json", **options).stdout)
+
+
+def capped(*words):
+    return run_json(*words, preexec_fn=cap)
 
 
 class Server:

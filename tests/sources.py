@@ -2,7 +2,6 @@
 
 import json
 import socket
-import time
 from contextlib import contextmanager
 
 from program import run_json
@@ -63,11 +62,3 @@ def unanswered_port(listening=False):
         if listening:
             holder.listen()
         yield holder.getsockname()[1]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "It never came true."
-        time.sleep(0.05)
-    return result

@@ -3,8 +3,8 @@
 import duckdb
 import pytest
 
-from program import ORDERS, Server, run_json
-from sources import connections_of, eventually, model_of, rows_of, select
+from program import ORDERS, Server, eventually, run_json
+from sources import connections_of, model_of, rows_of, select
 
 
 def build(path, script):

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from http_program import EventStream, HttpServer, eventually, rpc, tool_call, tool_result
-from program import ORDERS, ROOT, Server, run, run_json
+from http_program import EventStream, HttpServer, rpc, tool_call, tool_result
+from program import ORDERS, ROOT, Server, eventually, run, run_json
 
 GOVERNED = ROOT / "examples" / "governed"
 KEYS = {f"{name.upper()}_KEY": f"{name}-0123456789abcdef" for name in ("erin", "fiona", "portal")}

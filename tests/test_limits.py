@@ -1,6 +1,6 @@
 """The limits of docs/limits.md, met and passed by a process whose memory and time are capped.
 
-test_bad_input.py has those of expressions, and of a model's names and errors, under the same cap.
+The other test_limits_*.py have those of the tools and of the agent. test_bad_input.py has input that is far past them.
 """
 
 import contextlib
@@ -9,15 +9,11 @@ import resource
 
 import pytest
 
-from http_program import ENDLESS, EventStream, HttpServer, eventually, read_reply, rpc, slow_orders, tool_call
-from program import ORDERS, Server, cap, ours, run_json
+from http_program import ENDLESS, EventStream, HttpServer, read_reply, rpc, slow_orders, tool_call
+from program import ORDERS, Server, cap, capped, eventually, ours, run_json
 
 REVENUE = {"metrics": ["revenue"]}
 BY_DAY = {"group_by": ["metric_time:day"]}
-
-
-def capped(*words):
-    return run_json(*words, preexec_fn=cap)
 
 
 @contextlib.contextmanager
@@ -55,6 +51,31 @@ def nested(depth):
 
 def datasets(count):
     return {"datasets": [dataset(f"d{i}") for i in range(count)], "metrics": [metric("SUM(d0.x)")]}, {}
+
+
+def models(count):
+    return {"semantic_model": [dated(metric("SUM(x)")) | {"name": f"limits{i or ''}"} for i in range(count)]}, {}
+
+
+def values(count):
+    return dated(metric("SUM(x)")) | {"ai_context": {"notes": [0] * count}}, {}
+
+
+def name(length):
+    return dated(metric("SUM(x)")) | {"datasets": [dataset("d" * length, "x")]}, {}
+
+
+def text(length):
+    return dated(metric("SUM(x)")), {"where_sql": "x >".ljust(length - 1) + "0"}
+
+
+def levels(count):
+    return dated(metric("SUM(x)")), {"where_sql": "x" + " + 1" * (count - 2) + " > 0"}
+
+
+def aggregates(count):
+    sums = [f"SUM({i} * x)" for i in range(count)]
+    return dated(metric(" + ".join(f"({' + '.join(sums[start::50])})" for start in range(50)))), {}
 
 
 def items(count):
@@ -146,6 +167,12 @@ def forks(count):
 LIMITS = [
     (nested, 64, 65, "64"),
     (datasets, 5_000, 5_001, "5000"),
+    (models, 1_000, 1_001, "1000 models"),
+    (values, 1_999_900, 2_000_000, "2000000 values"),
+    (name, 512, 513, "512 bytes"),
+    (text, 256 << 10, (256 << 10) + 1, "256 KiB"),
+    (levels, 250, 251, "nested"),
+    (aggregates, 5_000, 5_001, "5000 aggregates"),
     (items, 200, 201, "200"),
     (homes, 200, 201, "200"),
     (joins, 200, 201, "200 joins"),
@@ -169,7 +196,8 @@ def test_a_limit_of_models_or_queries(tmp_path, make, within, past, says):
         model, query = make(size)
         (tmp_path / "model.json").write_text(json.dumps({"name": "limits"} | model))
         (tmp_path / "query").write_text(json.dumps({"metrics": ["m"]} | query))
-        return capped("query", "--model", tmp_path / "model.json", "--query", f"@{tmp_path}/query")
+        flags = ["--model", tmp_path / "model.json", "--model-name", "limits"]
+        return capped("query", *flags, "--query", f"@{tmp_path}/query")
 
     answer = ask(within)
     assert "sql" in answer, answer
@@ -197,6 +225,32 @@ def test_the_densest_file(tmp_path):
     assert "values" in capped("info", "--model", tmp_path)["error"]["message"]
 
 
+def test_aliases(tmp_path):
+    def info(count):
+        notes = f"ai_context: {{notes: [&a {'x' * ((1 << 20) - 100)}{', *a' * count}]}}"
+        (tmp_path / "model.yaml").write_text(f"name: m\ndatasets: [{{name: d, source: t}}]\n{notes}")
+        return capped("info", "--model", tmp_path)
+
+    assert info(31)["model"]["name"] == "m"
+    assert "Aliases" in info(32)["error"]["message"]
+
+
+LONG_LISTS = {
+    "segments": lambda names: ours(segments=[{"name": name, "dataset": "d", "where": "TRUE"} for name in names]),
+    "dialects": lambda names: {
+        "metrics": [metric({"dialects": [{"dialect": name, "expression": "SUM(x)"} for name in names]})]
+    },
+}
+
+
+@pytest.mark.parametrize("kind", LONG_LISTS)
+def test_a_long_list_that_has_no_limit(tmp_path, kind):
+    """Comparing each name with all before it would pass the cap."""
+    lists = LONG_LISTS[kind](f"{'n' * 20}{i:06}" for i in range(100_000))
+    (tmp_path / "model.json").write_text(json.dumps({"name": "m"} | dated() | lists))
+    assert run_json("validate", "--model", tmp_path, preexec_fn=lambda: cap(seconds=15))["valid"]
+
+
 def test_too_many_files(tmp_path):
     (tmp_path / "model.yaml").write_text((ORDERS / "model.yaml").read_text())
     for number in range(19_999):
@@ -210,6 +264,15 @@ def test_the_densest_message():
     with serving("--model", ORDERS) as server:
         server.send(b"[" + b'{"":0},' * 1_100_000 + b"0]")
         assert "2000000 values" in server.receive()["error"]["message"]
+
+
+def test_the_longest_message():
+    ping = json.dumps(rpc("ping")).encode()
+    with serving("--model", ORDERS) as server:
+        server.send(ping.ljust(8 << 20))
+        assert server.receive()["result"] == {}
+        server.send(ping.ljust((8 << 20) + 1))
+        assert "8 MiB" in server.receive()["error"]["message"]
 
 
 def test_a_message_with_very_many_keys():
@@ -238,6 +301,17 @@ def test_calls_that_wait(tmp_path):
         eventually(lambda: "result" in server.request("tools/call", {"name": "run_query", "arguments": REVENUE}))
 
 
+def test_calls_that_share_an_execution(tmp_path):
+    with HttpServer(*slow_orders(tmp_path), "--max-concurrent-executions", 1) as server, contextlib.ExitStack() as held:
+        cap(server.process.pid)
+        held.enter_context(server.begin("/api/v1/query", ENDLESS))
+        server.await_executions(1)
+        for _ in range(64):
+            held.enter_context(server.begin("/api/v1/query", ENDLESS))
+        eventually(lambda: server.metric("waiting_calls") == 64)
+        assert server.fetch("/api/v1/query", ENDLESS).refusal == (503, "busy")
+
+
 @pytest.fixture
 def many_rows(tmp_path):
     source = (
@@ -259,6 +333,15 @@ def test_rows_and_their_size(many_rows):
         assert len(server.call_text("run_query", long)) <= 32_000
         text = server.call_text("run_query", long | {"row_limit": 5_000})
         assert 15 << 20 < len(text) <= (16 << 20) + 1_000 and json.loads(text)["truncated"]
+
+
+def test_the_results_of_a_batch(many_rows):
+    long = {"group_by": ["long"], "where_sql": "n < 4000", "row_limit": 4_000}
+    with serving(*many_rows) as server:
+        server.send([tool_call("run_query", long, id=id) for id in range(100)])
+        replies = server.receive()
+        assert ["result" in reply for reply in replies] == [True] * 3 + [False] * 97
+        assert replies[99]["id"] == 99 and "32 MiB" in replies[99]["error"]["message"]
 
 
 def test_attributions(many_rows):

@@ -8,8 +8,8 @@ import duckdb
 import pytest
 from bridges.loopback import http_server, running
 
-from http_program import BY_STATUS, STATUS_ROWS, HttpServer, eventually, read_reply
-from program import ORDERS, ROOT, Server, run
+from http_program import BY_STATUS, STATUS_ROWS, HttpServer, read_reply
+from program import ORDERS, ROOT, Server, eventually, run
 from sources import connections_of
 
 GOVERNED = ROOT / "examples" / "governed"

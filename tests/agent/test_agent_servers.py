@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from http_program import eventually
 from language_model import call, code_of, of_type
 from outside_server import MODERN, REVISIONS, TOOLS, WebServer, command
+from program import eventually
 from terminal import Terminal
 
 PROMPT, QUESTION, CTRL_C, CTRL_D = "\n> ", "Allow? [y/N] ", "\x03", "\x04"

@@ -8,8 +8,8 @@ from decimal import Decimal
 import pytest
 from engines import PASSWORD, call, make_certificate
 
-from program import PROGRAM, Server, environment
-from sources import check, eventually, model_of, rows_of, select, select_words
+from program import PROGRAM, Server, environment, eventually
+from sources import check, model_of, rows_of, select, select_words
 
 DATA = f"""
 DROP TABLE IF EXISTS driver_values;
