@@ -7,6 +7,7 @@ import importlib
 import json
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,8 @@ from harness import (
     PROGRAM,
     ROOT,
     Command,
+    cached,
+    digest,
     duration,
     http_server,
     median_time,
@@ -37,6 +40,8 @@ SHORT_NAMES = {"query", "compile", "explain", "resolve", "prepare", "validate", 
 SHORT_NAMES |= {"select", "attribute", "rollup"}
 # The most rows that a server gives.
 MAX_ROWS = 5_000
+# No timed query reads it.
+ROLLUP = {"name": "costs", "source": "costs", "metrics": ["cost"], "group_by": ["products.category"]}
 
 type Work = Callable[[], Any]
 
@@ -53,11 +58,15 @@ class Fronts:
         self.http = stack.enter_context(contextlib.closing(server.connect()))
         self.engine = importlib.import_module("steelyard").Engine(model, db=database)
 
-    def by_command(self, words: list[str] | None, arguments: dict[str, Any]) -> Work | None:
+    def all(self) -> dict[str, Callable[[str, dict[str, Any]], Work | None]]:
+        return dict(zip(FRONTS, (self.by_command, self.by_stdio, self.by_http, self.by_python), strict=True))
+
+    def by_command(self, name: str, arguments: dict[str, Any], *flags: str) -> Work | None:
+        words = CALLS[name].get("words")
         if words is None:
             return None
         query = [json.dumps(arguments)] if words[-1] == "--query" else []
-        command: Command = [PROGRAM, *words, *query, *self.flags]
+        command: Command = [PROGRAM, *words, *query, *flags, *self.flags]
         return lambda: subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
 
     def by_stdio(self, name: str, arguments: dict[str, Any]) -> Work | None:
@@ -96,9 +105,9 @@ def fronts_of(model: Path, database: Path) -> Iterator[Fronts]:
         yield Fronts(stack, model, database)
 
 
-def database_of(name: str, datasets: list[models.Dataset]) -> Path:
+def database_of(datasets: list[models.Dataset]) -> Path:
     """A thousand orders, and an empty table for every other dataset."""
-    file = CACHE / f"operations-{name}.duckdb"
+    file = CACHE / f"operations-{digest(datasets, ROLLUP)}.duckdb"
     if not file.exists():
         kinds = {"Integer": "INTEGER", "Decimal": "DECIMAL(9, 2)", "String": "VARCHAR", "Date": "DATE"}
         script = [f"ATTACH '{tables.file_of('orders', 0.0001)}' AS source (READ_ONLY); BEGIN"]
@@ -106,54 +115,85 @@ def database_of(name: str, datasets: list[models.Dataset]) -> Path:
             columns = ", ".join(f"{field} {kinds[kind]}" for field, kind in dataset.fields.items())
             script.append(f"CREATE TABLE {dataset.name} ({columns})")
         script += [f"INSERT INTO {each.name} BY NAME FROM source.{each.name}" for each in models.orders()]
+        script.append("CREATE TABLE costs AS SELECT category, SUM(unit_cost) AS cost FROM products GROUP BY ALL")
         with duckdb.connect(file) as database:
             database.execute(";".join([*script, "COMMIT"]))
     return file
 
 
-def timed(works: list[Work | None], seconds: float) -> list[str]:
-    """The command line comes first, and needs no warming up: each of its runs starts anew."""
-    for work in filter(None, works[1:]):
+@contextlib.contextmanager
+def model_of(datasets: list[models.Dataset]) -> Iterator[Path]:
+    """In a git repository, with one metric changed since the last commit."""
+    extension = {"segments": models.SEGMENTS, "rollups": [ROLLUP]}
+    text = cached("models", [datasets, extension], lambda: models.ossie(datasets, integrity=False, **extension))
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "model.yaml")
+        file.write_text(text.replace("MAX(orders.amount)", "MIN(orders.amount)"))
+        git = ["git", "-C", folder, "-c", "user.name=bench", "-c", "user.email=bench@example.com"]
+        for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Model"]):
+            subprocess.run([*git, *words], check=True)
+        file.write_text(text)
+        yield file
+
+
+def time_of(work: Work | None, seconds: float, *, warms_up: bool) -> float | None:
+    if work and warms_up:
         work()
-    return [duration(work and median_time(work, seconds)) for work in works]
+    return median_time(work, seconds) if work else None
 
 
-def show_operations(title: str, model: Path, database: Path, seconds: float) -> None:
-    note(title)
+def time_operations(datasets: list[models.Dataset], seconds: float) -> dict[tuple[str, str], float | None]:
+    """By front and operation."""
+    times = {}
+    with model_of(datasets) as model, fronts_of(model, database_of(datasets)) as fronts:
+        missing = fronts.operations() - CALLS.keys() - SHORT_NAMES
+        assert not missing, f"operations.yaml has no call of {missing}"
+        revision = {"expected_revision": fronts.stdio.call("read_model", {"limit": 1})["revision"]}
+        # One front at a time, since a server closes a DuckDB file that it has left unused for a moment.
+        for front, by in fronts.all().items():
+            note(f"{len(datasets):,} datasets: {front}")
+            for name, call in CALLS.items():
+                arguments = call.get("arguments", {})
+                work = by(name, arguments | revision if "dry_run" in arguments else arguments)
+                times[front, name] = time_of(work, seconds, warms_up=front != FRONTS[0] and not call.get("cold"))
+    return times
+
+
+def milliseconds(seconds: float) -> str:
+    """To two figures."""
+    return f"{float(f'{seconds * 1000:.2g}'):,g}"
+
+
+def show_operations(scales: list[int], seconds: float) -> None:
+    runs = [time_operations(datasets, seconds) for datasets in (models.orders(), *map(models.large, scales))]
     rows = []
-    with fronts_of(model, database) as fronts:
-        revision = fronts.stdio.call("read_model", {"limit": 1})["revision"]
-        for name, call in CALLS.items():
-            arguments = call.get("arguments", {})
-            if "dry_run" in arguments:
-                arguments = arguments | {"expected_revision": revision}
-            others = (by(name, arguments) for by in (fronts.by_stdio, fronts.by_http, fronts.by_python))
-            rows.append([f"`{name}`", *timed([fronts.by_command(call.get("words"), arguments), *others], seconds)])
-        if missing := fronts.operations() - CALLS.keys() - SHORT_NAMES:
-            note(f"operations.yaml has no call of: {', '.join(sorted(missing))}")
-    show_table(title, ["Operation", *FRONTS], rows)
+    for name in CALLS:
+        by_front = ([run[front, name] for run in runs] for front in FRONTS)
+        rows.append([f"`{name}`", *(" / ".join(milliseconds(each) for each in times if each) for times in by_front)])
+    sizes = " / ".join(["9", *(f"{1000 * scale:,}" for scale in scales)])
+    show_table(f"Milliseconds, on models of {sizes} metrics", ["Operation", *FRONTS], rows)
 
 
-def show_results(model: Path, counts: list[int], seconds: float) -> None:
+def show_results(counts: list[int], seconds: float) -> None:
     rows = []
-    with fronts_of(model, tables.file_of("orders", 0.1)) as fronts:
+    with model_of(models.orders()) as model, fronts_of(model, tables.file_of("orders", 0.1)) as fronts:
         for count in counts:
             groups = ["order_id", "order_date", "status"]
             query = {"metrics": ["revenue"], "group_by": groups, "where_sql": f"order_id < {count}"}
             bounded = query | {"row_limit": count}
             assert fronts.engine.execute(query).row_count == count
             works = [
-                fronts.by_command(["query", "--execute", "--format", "csv", "--query"], query),
+                fronts.by_command("run_query", query, "--format", "csv"),
                 *(by("run_query", bounded) if count <= MAX_ROWS else None for by in (fronts.by_stdio, fronts.by_http)),
                 functools.partial(fronts.engine.execute, query),
             ]
-            rows.append([f"{count:,}", *timed(works, seconds)])
+            rows.append([f"{count:,}", *(duration(time_of(work, seconds, warms_up=True)) for work in works)])
     show_table("Results of four columns", ["Rows", *FRONTS], rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run operations", description=__doc__)
-    parser.add_argument("--seconds", type=float, default=0.1, help="for which each call is repeated")
+    parser.add_argument("--seconds", type=float, default=0.05, help="for which each call is repeated")
     parser.add_argument("--scales", type=int, nargs="*", default=[1, 10], help="of the large model, in 1,000 metrics")
     parser.add_argument("--rows", type=int, nargs="*", default=[10, MAX_ROWS, 100_000, 1_000_000], help="of results")
     options = parser.parse_args()
@@ -161,14 +201,8 @@ def main() -> None:
 
     show_machine()
     CACHE.mkdir(parents=True, exist_ok=True)
-    small = CACHE / "small.yaml"
-    small.write_text(models.ossie(models.orders(), segments=models.SEGMENTS))
-    show_operations("3 datasets and 9 metrics", small, database_of("small", models.orders()), options.seconds)
-    for scale in options.scales:
-        database = database_of(f"large-{scale}", models.large(scale))
-        title = f"{200 * scale:,} datasets and {1000 * scale:,} metrics"
-        show_operations(title, models.large_file(scale), database, options.seconds)
-    show_results(small, options.rows, options.seconds)
+    show_operations(options.scales, options.seconds)
+    show_results(options.rows, options.seconds)
 
 
 if __name__ == "__main__":

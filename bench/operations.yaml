@@ -1,5 +1,5 @@
 # A call of each operation, for `bench/run operations`. `words` make the same call on the command line; after a last
-# `--query` come the arguments.
+# `--query` come the arguments. A `cold` one reads the model's files anew at each call, so it is not warmed up.
 list_metrics: {arguments: {search: revenue}, words: [list, metrics, --search, revenue]}
 list_dimensions: {arguments: {metric: revenue}, words: [list, dimensions, --metric, revenue]}
 list_datasets: {arguments: {limit: 100}, words: [list, datasets, --limit, "100"]}
@@ -15,6 +15,7 @@ explain_query: {arguments: *query, words: [explain, --query]}
 resolve_query: {arguments: *query}
 run_query: {arguments: *query, words: [query, --execute, --query]}
 prepare_query: {arguments: *query, words: [query, --prepare, --query]}
+rollup_sql: {words: [rollup]}
 select_rows: {arguments: {metrics: [revenue], limit: 10}, words: [select, --query]}
 attribute_metric:
   arguments: {metric: revenue, baseline: 2023-01-01..2024-01-01, current: 2024-01-01..2025-01-01, dimensions: [region]}
@@ -41,10 +42,13 @@ search_reference_sql: {arguments: {query_text: revenue}, words: [search-referenc
 search_document: {arguments: {query_text: revenue}, words: [search-document, revenue]}
 
 profile_table: {arguments: {table_name: orders}}
-read_model: {arguments: {kind: metric, name: revenue}}
 # Edits are dry runs, and get the model's revision.
-add_object: {arguments: {kind: metric, name: least, definition: {expression: MIN(orders.amount)}, dry_run: true}}
-change_object: {arguments: {kind: metric, name: revenue, definition: {description: Sales.}, dry_run: true}}
-remove_object: {arguments: {kind: metric, name: largest_amount, dry_run: true}}
-preview_query: {arguments: {query: *query}}
-check_model: {arguments: {schema_only: true}, words: [check, --schema-only]}
+read_model: {arguments: {kind: metric, name: revenue}, cold: true}
+add_object:
+  arguments: {kind: metric, name: least, definition: {expression: MIN(orders.amount)}, dry_run: true}
+  cold: true
+change_object: {arguments: {kind: metric, name: revenue, definition: {description: Sales.}, dry_run: true}, cold: true}
+remove_object: {arguments: {kind: metric, name: largest_amount, dry_run: true}, cold: true}
+preview_query: {arguments: {query: *query}, cold: true}
+check_model: {arguments: {schema_only: true}, words: [check, --schema-only], cold: true}
+diff_model: {words: [diff, HEAD], cold: true}
