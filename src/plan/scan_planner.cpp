@@ -8,6 +8,23 @@ namespace {
 using sql::Expr;
 using To = sql::Reference::To;
 
+/// All that a path from `home` leads to: down, and then up.
+std::vector<DatasetId> within_reach(const Model& model, DatasetId home) {
+  std::vector<DatasetId> reached = {home};
+  std::vector<bool> is_reached(model.datasets.size());
+  is_reached[std::to_underlying(home)] = true;
+  for (const bool is_up : {false, true}) {
+    for (std::size_t i = 0; i < reached.size(); ++i) {
+      for (const RelationshipId relationship : is_up ? model[reached[i]].up : model[reached[i]].down) {
+        const DatasetId next = Step{relationship, is_up}.target(model);
+        if (!is_reached[std::to_underlying(next)]) reached.push_back(next);
+        is_reached[std::to_underlying(next)] = true;
+      }
+    }
+  }
+  return reached;
+}
+
 /// Finds the node of one field in one scan.
 class Router {
  public:
@@ -66,12 +83,10 @@ class Router {
       return;
     }
     error.hint = "Use a field from the metric's own dimensions, or ask for that metric in a query of its own.";
-    if (const auto* namesakes = find(model_.fields_by_bare_name, field.name)) {
-      for (const FieldId other : *namesakes) {
-        if (error.candidates.size() < 10 && context_.access.sees(other) &&
-            !best_paths(model_, {scan_.home(), model_[other].dataset}).empty()) {
-          error.candidates.emplace_back(model_[other].full_name);
-        }
+    for (const DatasetId dataset : within_reach(model_, scan_.home())) {
+      const FieldId* namesake = find(model_[dataset].fields_by_name, field.name);
+      if (namesake && error.candidates.size() < 10 && context_.access.sees(*namesake)) {
+        error.candidates.emplace_back(model_[*namesake].full_name);
       }
     }
   }
