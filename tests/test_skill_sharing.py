@@ -90,7 +90,7 @@ def test_installing_shows_what_may_run_and_asks(person, tmp_path, answer, is_ins
 
 
 def test_with_nobody_to_ask_only_a_skill_that_runs_nothing_installs(person, tmp_path):
-    assert person.refusal("install", write_skill(tmp_path, "runs", **RUNS)) == "not_confirmed"
+    assert person.refusal("install", write_skill(tmp_path, "runs", **RUNS)) == "not_agreed"
     person("install", write_skill(tmp_path, "prose"), "--project")
     assert [skill["folder"] for skill in person("list")["skills"]] == [str(person.project / "skills" / "prose")]
 
@@ -246,7 +246,7 @@ def test_a_link_out_of_a_folder_is_neither_installed_nor_published(person, tmp_p
 def test_publishing_to_a_folder(person, tmp_path):
     (team := tmp_path / "team").mkdir()
     source = write_skill(tmp_path, "it", {".env": "KEY=1", "scripts/__pycache__/a.pyc": "", "a.md": "a"}, version="1")
-    assert person.refusal("publish", source, "--to", team) == "not_confirmed"
+    assert person.refusal("publish", source, "--to", team) == "not_agreed"
     assert person.statuses("publish", source, "--to", team, "--yes") == {"it": "published"}
     assert sorted(files_in(team)) == ["it/SKILL.md", "it/a.md"]
     (source / "a.md").write_text("changed")

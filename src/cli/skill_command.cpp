@@ -97,13 +97,13 @@ class SkillCommands {
 void SkillCommands::confirm(std::string_view question) const {
   if (flags_.yes) return;
   if (!isatty(STDIN_FILENO)) {
-    throw Error("not_confirmed", fmt::format("Nobody is there to answer: {}", question), "Pass --yes to agree.");
+    throw Error("not_agreed", fmt::format("Nobody is there to answer: {}", question), "Pass --yes to agree.");
   }
   fmt::print(stderr, "{} [y/N] ", harmless(question));
   std::string answer;
   std::getline(std::cin, answer);
   answer = to_lower(trim(answer));
-  if (answer != "y" && answer != "yes") throw Error("not_confirmed", "The answer was no.");
+  if (answer != "y" && answer != "yes") throw Error("not_agreed", "The answer was no.");
 }
 
 void SkillCommands::report(std::string_view verb, const Skill& skill, std::string_view preposition,
