@@ -248,6 +248,23 @@ def test_the_commands():
     assert "customers.region" in [option["id"] for option in built["blocked"]]
 
 
+def test_an_option_is_blocked_just_as_its_query_is_refused(tmp_path):
+    model = yaml.safe_load((ORDERS / "model.yaml").read_text())
+    derive = {"type": "lod", "expr": "exclude(total_margin, signup_date)"}
+    extension = {"vendor_name": "DATUS", "data": {"derive": derive}}
+    model["metrics"].append({"name": "any_signup", "expression": "SUM(amount)", "custom_extensions": [extension]})
+    (tmp_path / "model.yaml").write_text(json.dumps(model))
+    with HttpServer("--model", tmp_path) as server:
+        for metric in ("total_margin", "any_signup"):
+            built = server.fetch("/api/v1/build-options", {"metrics": [metric]}).json
+            blocked = {option["id"]: option["message"] for option in built["blocked"]}
+            assert "customers.region" in blocked
+            assert ("customers.signup_date" in blocked) == (metric == "total_margin")
+            for field in server.fetch("/api/v1/list_dimensions").json["dimensions"]:
+                compiled = server.fetch("/api/v1/compile", {"metrics": [metric], "group_by": [field["name"]]}).json
+                assert blocked.get(field["name"]) == compiled.get("error", {}).get("message")
+
+
 def test_eval_fails_on_a_wrong_answer(tmp_path):
     file = tmp_path / "questions.yaml"
     file.write_text("questions: [{ask: revenue, rows: [[450]]}, {ask: sales, rows: [[1]]}, {ask: zzz, rows: []}]")

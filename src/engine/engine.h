@@ -92,6 +92,7 @@ class Engine {
   /// The dialect of that name, else the connection's, else DuckDB's. Either name may be empty.
   const sql::Dialect& dialect_for(std::string_view dialect, std::string_view connection) const;
 
+  bool can_execute() const { return !options_.disable_execute && !warehouses_.all().empty(); }
   /// Refuses with `forbidden` where execution is turned off.
   void require_execution() const;
   int running_executions() const { return running_; }

@@ -2,7 +2,6 @@
 
 #include <utf8proc.h>
 
-#include <algorithm>
 #include <cstdint>
 
 #include "base/names.h"
@@ -62,11 +61,10 @@ std::vector<std::string> words_in(std::string_view text) {
 }
 
 bool is_filler(std::string_view word) {
-  static const std::vector<std::string_view> fillers = split(
+  return has_word(
       "a about an and any are as at be by can did do does each for from has have how i in is it its me my of on or our "
       "per s should so that the their there this to us was we were what when where which who why with",
-      " ");
-  return std::ranges::contains(fillers, word);
+      word);
 }
 
 }  // namespace steelyard::knowledge

@@ -1,9 +1,8 @@
 // A position among the senses of one reading, with the filler left out.
 #pragma once
 
-#include <fmt/format.h>
+#include <algorithm>
 
-#include "base/text.h"
 #include "language/request.h"
 
 namespace steelyard::language {
@@ -37,9 +36,6 @@ class Cursor {
     return ahead;
   }
 
-  [[noreturn]] static void misplaced(const Sense& sense) {
-    refuse_unclear(fmt::format("It is not clear what '{}' does in the question.", excerpt(sense.written)));
-  }
   [[noreturn]] void stuck() const { misplaced(is(Part::End) ? *senses_.back() : peek()); }
 
   std::vector<const Sense*> senses_;

@@ -483,4 +483,8 @@ void refuse_unclear(std::string message) {
   throw Error("needs_clarification", std::move(message));
 }
 
+void misplaced(const Sense& sense) {
+  refuse_unclear(fmt::format("It is not clear what '{}' does in the question.", excerpt(sense.written)));
+}
+
 }  // namespace steelyard::language

@@ -98,9 +98,7 @@ class QueryWriter {
 
   void check_nouns() const {
     for (const Sense& noun : request_.nouns) {
-      if (!accounts_for(DatasetId{noun.index})) {
-        refuse_unclear(fmt::format("It is not clear what '{}' does in the question.", noun.written));
-      }
+      if (!accounts_for(DatasetId{noun.index})) misplaced(noun);
     }
   }
 

@@ -60,5 +60,7 @@ bool is_a_count(const Sense& sense, const Model& model);
 Request::Group identity_of(const Sense& sense, const Access& access);
 
 [[noreturn]] void refuse_unclear(std::string message);
+/// Refuses a phrase that has no use where it stands.
+[[noreturn]] void misplaced(const Sense& sense);
 
 }  // namespace steelyard::language

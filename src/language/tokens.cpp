@@ -82,7 +82,8 @@ Token next_token(std::string_view rest, bool follows_space) {
   for (const std::string_view pair : {">=", "<=", "<>", "!="}) {
     if (rest.starts_with(pair)) return {Token::Kind::Symbol, rest.substr(0, 2), std::string(pair)};
   }
-  constexpr std::array silent = {" ", "\t", "\n", "\r", "_", ".", "?", "!", ":", "'", "‘", "’", "？", "。", "\u00A0"};
+  constexpr auto silent = std::to_array<std::string_view>(
+      {" ", "\t", "\n", "\r", "_", ".", "?", "!", ":", "'", "‘", "’", "？", "。", "\u00A0"});
   const bool is_silent = std::ranges::contains(silent, first) || (code == '-' && !follows_space) ||
                          (before_digit && (first == "$" || first == "€" || first == "£"));
   return {Token::Kind::Symbol, first, std::string(is_silent ? "" : first)};

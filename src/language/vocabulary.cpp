@@ -48,12 +48,13 @@ Vocabulary::Vocabulary(const Model& model) : counters_(model.datasets.size()) {
     add({Term::Kind::Segment, i, &model.segments[i], model.segments[i].name});
   }
   for (std::uint32_t i = 0; i < model.datasets.size(); ++i) {
+    const std::vector<Token> dataset_words = tokenize(model.datasets[i].name);
     for (const FieldId id : model.datasets[i].fields) {
       const Field& field = model[id];
       add({Term::Kind::Field, std::to_underlying(id), &field, field.full_name});
       add_name(field.label, in_synonym);
       if (field.type == Type::Boolean && field.name.starts_with("is_")) add_name(field.name.substr(3), in_synonym);
-      add_words(tokenize(model.datasets[i].name), in_prose);
+      add_words(dataset_words, in_prose);
     }
     add({Term::Kind::Dataset, i, &model.datasets[i], model.datasets[i].name});
   }
@@ -96,6 +97,14 @@ void Vocabulary::add_counter(const Model& model, MetricId id) {
   }
 }
 
+std::vector<const Term*> Vocabulary::all(const Access& access) const {
+  std::vector<const Term*> found;
+  for (const Term& term : terms_) {
+    if (term.is_seen(access)) found.push_back(&term);
+  }
+  return found;
+}
+
 std::vector<const Term*> Vocabulary::named(const std::string& key, const Access& access) const {
   std::vector<const Term*> found;
   const auto entry = by_key_.find(key);
@@ -119,6 +128,7 @@ std::vector<int> Vocabulary::weights_of(const std::string& stem, const Access& a
 }
 
 std::vector<const Term*> Vocabulary::ranked(Tokens words, const Access& access) const {
+  if (words.empty()) return all(access);
   std::vector<int> scores(terms_.size());
   std::vector<Token> meant(words.begin(), words.end());
   for (Token& word : meant) {
@@ -131,13 +141,13 @@ std::vector<const Term*> Vocabulary::ranked(Tokens words, const Access& access) 
   }
   for (const Term* term : named(key_of(meant), access)) scores[term - terms_.data()] += whole_name;
 
-  // What matches less than half as well as the best, but for its whole name, is noise.
+  // What matches less than two fifths as well as the best, but for its whole name, is noise.
   int best = 0;
   for (const int score : scores) best = std::max(best, score % whole_name);
   const int least = words.size() > 1 ? std::max(1, best * 2 / 5) : 1;
   std::vector<const Term*> found;
   for (std::size_t i = 0; i < terms_.size(); ++i) {
-    if (words.empty() ? terms_[i].is_seen(access) : scores[i] >= least) found.push_back(&terms_[i]);
+    if (scores[i] >= least) found.push_back(&terms_[i]);
   }
   std::ranges::stable_sort(found, std::greater(), [&](const Term* term) { return scores[term - terms_.data()]; });
   return found;

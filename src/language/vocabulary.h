@@ -40,9 +40,11 @@ class Vocabulary {
  public:
   explicit Vocabulary(const Model& model);
 
+  /// In the model's order.
+  std::vector<const Term*> all(const Access& access) const;
   /// Those with a name or a synonym whose `key_of` is `key`.
   std::vector<const Term*> named(const std::string& key, const Access& access) const;
-  /// Best first, by the names, synonyms and descriptions that have these words. With none, all in the model's order.
+  /// Best first, by the names, synonyms and descriptions that have these words. With none, `all`.
   std::vector<const Term*> ranked(Tokens words, const Access& access) const;
   /// The one word of a name or a value that `token` is a slip of the finger from; else empty.
   std::string respelled(const Token& token, const Access& access, const KnownValues& values) const;

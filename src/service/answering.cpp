@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/arguments.h"
 #include "engine/inquiry.h"
 #include "result/formats.h"
-#include "service/knowledge.h"
+#include "service/glossary.h"
 
 namespace steelyard {
 namespace {
@@ -44,7 +43,7 @@ class JsonRows : public RowSink {
 };
 
 std::optional<std::int64_t> row_cap_of(const Call& call) {
-  const std::optional<std::int64_t> asked = count_argument(call.arguments["row_limit"], "row_limit", 1);
+  const std::optional<std::int64_t> asked = call.count("row_limit", 1);
   return asked ? std::min(*asked, call.bounds.max_rows.value_or(INT64_MAX - 1)) : call.bounds.default_rows;
 }
 
@@ -108,27 +107,21 @@ Json result_heading(const Outcome& outcome, std::optional<std::int64_t> row_cap,
   return response;
 }
 
-const sql::Dialect& dialect_of(const Call& call) {
-  return call.engine.dialect_for(text_argument(call.arguments["dialect"], "dialect"),
-                                 text_argument(call.arguments["connection"], "connection"));
-}
-
 }  // namespace
 
 Compiled::Compiled(const Call& call)
     : call(call),
       snapshot(call.engine.snapshot()),
-      compilation(*snapshot->model, call.caller, call.arguments, dialect_of(call)) {}
+      compilation(*snapshot->model, call.caller, call.arguments, call.dialect()) {}
 
 Compiled::Compiled(const Call& call, std::shared_ptr<const Snapshot> snapshot,
                    const std::function<Compilation::Binding>& bind)
     : call(call),
       snapshot(std::move(snapshot)),
-      compilation(*this->snapshot->model, call.caller, dialect_of(call), bind) {}
+      compilation(*this->snapshot->model, call.caller, call.dialect(), bind) {}
 
 Warehouse& Compiled::warehouse() const {
-  call.engine.require_execution();
-  Warehouse& chosen = call.engine.warehouses().named(text_argument(call.arguments["connection"], "connection"));
+  Warehouse& chosen = call.warehouse();
   if (compilation.dialect().name == chosen.dialect()) return chosen;
   throw Error("invalid_query",
               fmt::format("The connection '{}' speaks {}, not {}.", chosen.name(), chosen.dialect(),
@@ -146,13 +139,13 @@ void Compiled::prepare() {
 }
 
 Json Compiled::answer() {
-  return result(flag_argument(call.arguments["fresh"], "fresh") ? Reuse::None : Reuse::Cached);
+  return result(call.flag("fresh") ? Reuse::None : Reuse::Cached);
 }
 
 Json Compiled::result(Reuse reuse) {
   const std::optional<std::int64_t> row_cap = row_cap_of(call);
   warehouse();
-  const std::vector<Warning> unknown = Knowledge(call, snapshot).unknown_values(compilation.context().question);
+  const std::vector<Warning> unknown = Glossary(call, snapshot).unknown_values(compilation.context().question);
   JsonRows gathered(room_for_rows(call, compilation.planning(), unknown));
   Outcome outcome = run(row_cap, call.rows ? *call.rows : gathered, reuse);
   outcome.warnings.insert(outcome.warnings.begin(), unknown.begin(), unknown.end());
@@ -163,7 +156,7 @@ Json Compiled::result(Reuse reuse) {
 }
 
 std::vector<Warning> Compiled::warnings_before_running() const {
-  std::vector<Warning> warnings = Knowledge(call, snapshot).undeclared_values(compilation.context().question);
+  std::vector<Warning> warnings = Glossary(call, snapshot).undeclared_values(compilation.context().question);
   warnings.append_range(compilation.planning().notes().warnings);
   return warnings;
 }

@@ -1,14 +1,15 @@
-#include "service/attribution.h"
-
+// Says why a metric moved between two periods.
 #include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>
 
 #include "base/arguments.h"
+#include "engine/drafts.h"
 #include "model/inspection.h"
 #include "plan/reach.h"
 #include "query/lookup.h"
+#include "service/handlers.h"
 #include "service/sampler.h"
 
 namespace steelyard {
@@ -17,6 +18,7 @@ namespace {
 constexpr std::size_t max_named_dimensions = 20;
 constexpr std::size_t max_tried_dimensions = 16;
 constexpr std::size_t max_shown_dimensions = 5;
+constexpr std::size_t max_skipped_dimensions = 50;
 constexpr std::int64_t max_values_if_named = 100'000;
 constexpr std::int64_t max_values_if_tried = 500;
 
@@ -45,7 +47,7 @@ class Attribution {
       : call_(call),
         sampler_(call),
         named_(read_names(call.arguments["dimensions"], "dimensions")),
-        top_(std::min<std::int64_t>(count_argument(call.arguments["top"], "top", 1).value_or(5), 100)) {
+        top_(std::min<std::int64_t>(call.count("top", 1).value_or(5), 100)) {
     if (named_.size() > max_named_dimensions) {
       refuse_argument(call.arguments["dimensions"], "dimensions",
                       fmt::format("at most {} fields", max_named_dimensions));
@@ -129,7 +131,7 @@ class Attribution {
           tried++ < max_tried_dimensions ? sampler_.read(dimension, max_values_if_tried) : Sample{.is_cut = true};
       if (!sample.is_cut) {
         if (sample.values.size() > 1) add(std::move(dimension), std::move(sample));
-      } else if (skipped_.size() < 50) {
+      } else if (skipped_.size() < max_skipped_dimensions) {
         skipped_.push_back(std::move(dimension));
       }
     }
@@ -198,16 +200,12 @@ class Attribution {
                                {"time_range", sampler_.periods()[1]},
                                {"compare", std::move(baseline)}});
     for (const std::string_view key :
-         {"where_sql", "context_filter", "segments", "via", "timezone", "params", "now", "connection"}) {
+         {"where_sql", "filters", "context_filter", "segments", "via", "timezone", "params", "now", "connection"}) {
       query.set_unless_blank(key, call_.arguments[key]);
     }
-    Json filters;
-    for (const Json& filter : one_or_many(call_.arguments["filters"])) filters.push(filter);
-    Json own;
-    own.set("field", dimension).set("op", value.is_null() ? "is_null" : "=");
+    Json own = Json::object({{"field", dimension}, {"op", value.is_null() ? "is_null" : "="}});
     if (!value.is_null()) own.set("value", value);
-    filters.push(std::move(own));
-    return query.set("filters", std::move(filters));
+    return with_item(std::move(query), "filters", std::move(own));
   }
 
   Amount value_of(const Level& level) const {

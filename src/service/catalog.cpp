@@ -1,14 +1,14 @@
-#include "service/catalog.h"
-
+// The operations that say what a model holds and what this server can do.
 #include <array>
 
-#include "base/arguments.h"
 #include "base/text.h"
+#include "engine/drafts.h"
 #include "language/search.h"
 #include "model/inspection.h"
 #include "plan/reach.h"
 #include "query/lookup.h"
 #include "service/answering.h"
+#include "service/handlers.h"
 #include "service/page.h"
 #include "sql/parser.h"
 
@@ -44,7 +44,7 @@ Json card(std::string_view name, const Element& element) {
 
 Json searched_page(Json response, std::string_view key, std::span<const Searchable> items,
                    const std::function<Json(std::size_t)>& item, const Call& call) {
-  const std::vector<std::size_t> found = search(items, text_argument(call.arguments["search"], "search"));
+  const std::vector<std::size_t> found = search(items, call.text("search"));
   return with_page(std::move(response), key, found.size(), [&](std::size_t i) { return item(found[i]); }, call);
 }
 
@@ -102,14 +102,8 @@ Json fiscal_grains_of(const Calendar& calendar) {
 Json starting_query(const Call& call, const View& view, const Metric& metric) {
   Json query = Json::object({{"metrics", Json::array({metric.name})}});
   for (const char* group : {"metric_time:month", "metric_time:day", "metric_time:year"}) {
-    Json by_time = query;
-    by_time.set("group_by", Json::array({group}));
-    try {
-      const Compilation trial(view.model, call.caller, by_time, call.engine.dialect_for({}, {}));
-      return by_time;
-    } catch (const Error&) {
-      continue;
-    }
+    Json by_time = with_item(query, "group_by", group);
+    if (!refusal_of(view.model, by_time, call.dialect(), call.caller)) return by_time;
   }
   return query;
 }
@@ -152,7 +146,7 @@ Json list_metrics(const Call& call) {
 Json list_dimensions(const Call& call) {
   const View view(call);
   std::vector<FieldUse> uses;
-  if (const std::string_view metric = text_argument(call.arguments["metric"], "metric"); !metric.empty()) {
+  if (const std::string_view metric = call.text("metric"); !metric.empty()) {
     uses = groupable_fields(view.access, metric_named(view.access, metric));
   } else {
     for (const Dataset& dataset : view.model.datasets) {
@@ -209,7 +203,7 @@ Json list_datasets(const Call& call) {
 
 Json describe_metric(const Call& call) {
   const View view(call);
-  const Metric& metric = view.model[metric_named(view.access, text_argument(call.arguments["name"], "name"))];
+  const Metric& metric = view.model[metric_named(view.access, call.text("name"))];
   Texts datasets;
   for (const DatasetId home : metric.homes) datasets.push_back(view.model[home].name);
   Texts caveats;
@@ -254,7 +248,7 @@ Json get_capabilities(const Call& call) {
   json.set("dialects", list_of(sql::dialect_names()))
       .set("grains", list_of({grain_names.begin(), grain_names.end()}))
       .set("limits", std::move(limits))
-      .set("execute_enabled", !options.disable_execute && !call.engine.warehouses().all().empty());
+      .set("execute_enabled", call.engine.can_execute());
   return json;
 }
 

@@ -1,8 +1,8 @@
-#include "service/connections.h"
-
+// The operations on warehouse connections.
 #include <chrono>
 
 #include "result/text_rows.h"
+#include "service/handlers.h"
 #include "service/page.h"
 
 namespace steelyard {

@@ -1,16 +1,17 @@
-// `discover`, `inspect`, `valid-values` and `build-options`.
+// `discover`, `inspect` and `valid-values`.
 #include <fmt/format.h>
 
 #include "base/arguments.h"
 #include "base/suggestions.h"
 #include "base/text.h"
+#include "engine/drafts.h"
 #include "language/interpretation.h"
 #include "plan/reach.h"
 #include "query/lookup.h"
 #include "service/answering.h"
-#include "service/catalog.h"
+#include "service/glossary.h"
 #include "service/guided.h"
-#include "service/knowledge.h"
+#include "service/handlers.h"
 #include "service/page.h"
 
 namespace steelyard {
@@ -40,17 +41,18 @@ Json match_card(const Term& term, Verbosity verbosity, bool is_search) {
 }
 
 /// The values that some run of the words spells.
-std::vector<Json> value_matches(language::Tokens words, const std::vector<const Term*>& terms, const Knowledge& known) {
-  const Model& model = known.access().model;
+std::vector<Json> value_matches(language::Tokens words, const std::vector<const Term*>& terms,
+                                const Glossary& glossary) {
+  const Model& model = glossary.access().model;
   std::vector<DatasetId> near;
   for (const Term* term : std::span(terms).first(std::min<std::size_t>(terms.size(), 3))) {
     if (term->kind == Term::Kind::Metric) near.append_range(model[MetricId{term->index}].homes);
     if (term->kind == Term::Kind::Field) near.push_back(model[FieldId{term->index}].dataset);
   }
-  const language::KnownValues lists = known.known_values(language::fields_with_values(known.access(), near));
+  const language::KnownValues lists = glossary.known_values(language::fields_with_values(glossary.access(), near));
   std::vector<language::Token> meant(words.begin(), words.end());
   for (language::Token& word : meant) {
-    const std::string respelled = terms.empty() ? known.vocabulary().respelled(word, known.access(), lists) : "";
+    const std::string respelled = terms.empty() ? glossary.vocabulary().respelled(word, glossary.access(), lists) : "";
     if (!respelled.empty()) word.stem = respelled;
   }
   std::vector<Json> matches;
@@ -70,8 +72,8 @@ std::vector<Json> value_matches(language::Tokens words, const std::vector<const 
 }
 
 /// A metric comes before a field, a segment and a dataset of the same name.
-const Term& term_named(std::string_view id, const Knowledge& known) {
-  const std::vector<const Term*> all = known.vocabulary().ranked({}, known.access());
+const Term& term_named(std::string_view id, const Glossary& glossary) {
+  const std::vector<const Term*> all = glossary.vocabulary().all(glossary.access());
   const auto named = std::ranges::find_if(all, [&](const Term* term) { return same_name(term->id, id); });
   if (named != all.end()) return **named;
   Suggestions suggestions(id);
@@ -83,21 +85,8 @@ const Term& term_named(std::string_view id, const Knowledge& known) {
   throw suggestions.attach_to({"unknown_object", fmt::format("Nothing has the id '{}'.", excerpt(id))});
 }
 
-/// Null where it compiles.
-Json fault_of(const Json& query, const Call& call, const Model& model) {
-  try {
-    const Compilation trial(model, call.caller, query, call.engine.dialect_for({}, {}));
-    return {};
-  } catch (const Error& error) {
-    return Json::object({{"code", error.code}, {"message", error.message}});
-  }
-}
-
-Json with_item(Json query, std::string_view key, std::string_view item) {
-  Json items;
-  for (const Json& present : one_or_many(query[key])) items.push(present);
-  items.push(item);
-  return std::move(query.set(key, std::move(items)));
+bool compiles(const Json& query, const Call& call, const Model& model) {
+  return !refusal_of(model, query, call.dialect(), call.caller);
 }
 
 /// Those with a measure on one of `datasets`.
@@ -106,7 +95,8 @@ Texts metrics_on(const std::vector<DatasetId>& datasets, const Access& access) {
   for (const MetricId id : ids<MetricId>(access.model.metrics.size())) {
     const Metric& metric = access.model[id];
     const bool is_there = std::ranges::find_first_of(metric.homes, datasets) != metric.homes.end();
-    if (is_there && access.sees(id) && names.size() < max_related) names.push_back(metric.name);
+    if (is_there && access.sees(id)) names.push_back(metric.name);
+    if (names.size() == max_related) break;
   }
   return names;
 }
@@ -114,7 +104,7 @@ Texts metrics_on(const std::vector<DatasetId>& datasets, const Access& access) {
 void add_metric(Json& card, MetricId id, const Call& call, const Access& access) {
   const Model& model = access.model;
   const Json name = Json::object({{"name", model[id].name}});
-  const Json described = describe_metric(with_arguments(call, name));
+  const Json described = describe_metric(call.with(name));
   for (const std::string_view key : {"definition", "time_field", "params", "caveats"}) {
     card.set_unless_blank(key, described[key]);
   }
@@ -125,7 +115,7 @@ void add_metric(Json& card, MetricId id, const Call& call, const Access& access)
     if (!is_numeric(field.type) || verbosity_of(call) >= Verbosity::Compact) dimensions.push(model.name_of(use));
     if (queries.items().size() > 1 || field.type != Type::String) continue;
     const Json query = with_item(with_item({}, "metrics", model[id].name), "group_by", model.name_of(use));
-    if (fault_of(query, call, model).is_null()) queries.push(query);
+    if (compiles(query, call, model)) queries.push(query);
   }
   Texts related = metrics_on(model[id].homes, access);
   std::erase(related, model[id].name);
@@ -141,33 +131,33 @@ void add_uses(Json& card, DatasetId dataset, const Json& part, const Call& call,
   }
   Texts metrics = metrics_on(below, access);
   std::erase_if(metrics, [&](std::string_view metric) {
-    return !fault_of(with_item(part, "metrics", metric), call, access.model).is_null();
+    return !compiles(with_item(part, "metrics", metric), call, access.model);
   });
   card.set_unless_blank("metrics", list_of(metrics));
   if (!metrics.empty()) card.set("queries", Json::array({with_item(part, "metrics", metrics[0])}));
 }
 
 FieldId dimension_of(const Call& call, const Access& access) {
-  return field_named(access, text_argument(call.arguments["dimension_id"], "dimension_id")).field;
+  return field_named(access, call.text("dimension_id")).field;
 }
 
 }  // namespace
 
 Json discover(const Call& call) {
   const Verbosity verbosity = verbosity_of(call);
-  const Knowledge known(call);
-  const std::string_view terms = text_argument(call.arguments["terms"], "terms");
+  const Glossary glossary(call);
+  const std::string_view terms = call.text("terms");
   if (terms.size() > language::max_question_bytes) refuse_argument(call.arguments["terms"], "terms", "a few words");
   const std::vector<language::Token> all_words = language::tokenize(terms);
   std::vector<language::Token> words = all_words;
   // Keywords would match most descriptions, but may be a part of a name.
   const auto is_keyword = [](const language::Token& word) { return language::keyword_of(word.word) != nullptr; };
-  if (known.vocabulary().named(language::key_of(words), known.access()).empty() &&
+  if (glossary.vocabulary().named(language::key_of(words), glossary.access()).empty() &&
       !std::ranges::all_of(words, is_keyword)) {
     std::erase_if(words, is_keyword);
   }
-  const std::vector<const Term*> found = known.vocabulary().ranked(words, known.access());
-  std::vector<Json> values = words.empty() ? std::vector<Json>() : value_matches(all_words, found, known);
+  const std::vector<const Term*> found = glossary.vocabulary().ranked(words, glossary.access());
+  std::vector<Json> values = words.empty() ? std::vector<Json>() : value_matches(all_words, found, glossary);
 
   // A value is an exact match, so only the best term comes before it.
   const std::size_t lead = std::min<std::size_t>(found.size(), 1);
@@ -181,10 +171,10 @@ Json discover(const Call& call) {
 }
 
 Json inspect(const Call& call) {
-  const Knowledge known(call);
-  const Access& access = known.access();
+  const Glossary glossary(call);
+  const Access& access = glossary.access();
   const Model& model = access.model;
-  const Term& term = term_named(text_argument(call.arguments["object_id"], "object_id"), known);
+  const Term& term = term_named(call.text("object_id"), glossary);
   term.element->require_usable();
   Json card = match_card(term, verbosity_of(call), true);
   card.set_unless_blank("instructions", term.element->ai.instructions).set("defined_at", place_of(*term.element));
@@ -214,66 +204,22 @@ Json inspect(const Call& call) {
 
 Json valid_values(const Call& call) {
   verbosity_of(call);
-  const Knowledge known(call);
-  const FieldId field = dimension_of(call, known.access());
-  const std::string_view search = text_argument(call.arguments["search"], "search");
-  const auto values = known.values_of(field, search);
+  const Glossary glossary(call);
+  const FieldId field = dimension_of(call, glossary.access());
+  const std::string_view search = call.text("search");
+  const auto values = glossary.values_of(field, search);
   std::vector<std::string> found = values->texts;
   const std::string wanted = fold(search);
   std::erase_if(found, [&](const std::string& value) { return !fold(value).contains(wanted); });
   if (found.empty()) found = Suggestions(search, values->texts).near_ones();
-  Json response = Json::object({{"dimension", known.access().model[field].full_name}});
+  Json response = Json::object({{"dimension", glossary.access().model[field].full_name}});
   response.set_unless_blank("truncated", !values->is_complete);
   return with_page(std::move(response), "values", found.size(), [&](std::size_t i) { return Json(found[i]); }, call);
 }
 
 Json rehearse_valid_values(const Call& call) {
-  dimension_of(call, Knowledge(call).access());
+  dimension_of(call, Glossary(call).access());
   return rehearse_words(call);
-}
-
-Json build_options(const Call& call) {
-  const Verbosity verbosity = verbosity_of(call);
-  const Knowledge known(call);
-  const Model& model = known.access().model;
-  const Query query = read_query(call.arguments);
-  // A window is a fair part of a query before it has its time bucket, so only unknown names are refused.
-  Json response = Json::object();
-  if (!query.metrics.empty() || !query.group_by.empty()) {
-    Arena arena;
-    sql::Builder build(arena);
-    bind_query(query, known.access(), build);
-    response.set_unless_blank("incomplete", fault_of(call.arguments, call, model));
-  }
-  Json options = Json::object({{"metrics", Json::array()}, {"group_by", Json::array()}, {"segments", Json::array()}});
-  Json blocked = Json::array();
-  // Returns the code of what blocks it.
-  const auto offer = [&](std::string_view key, std::string_view id) -> std::string {
-    if (std::ranges::contains(one_or_many(call.arguments[key]), Json(id))) return {};
-    Json fault = fault_of(with_item(call.arguments, key, id), call, model);
-    if (fault.is_null() || fault["code"] == "empty_query") {
-      options.find(key)->push(id);
-      return {};
-    }
-    if (verbosity == Verbosity::Minimal) fault.erase("message");
-    blocked.push(fault.set("id", id));
-    return fault["code"].text();
-  };
-  for (const Term* term : known.vocabulary().ranked({}, known.access())) {
-    // A large model takes thousands of trials, and someone who is clicking has soon moved on.
-    if (call.supervision.cancellation.stop_requested()) throw Error("cancelled", "The call was cancelled.");
-    if (term->kind == Term::Kind::Metric) offer("metrics", term->id);
-    if (term->kind == Term::Kind::Field && offer("group_by", term->id) == "ambiguous_join_path") {
-      const FieldId field{term->index};
-      for (const RelationshipId role : model[model[field].dataset].down)
-        offer("group_by", model.name_of({field, role}));
-    }
-    if (term->kind == Term::Kind::Segment) offer("segments", term->id);
-  }
-  for (const std::string_view grain : grain_names) {
-    if (!query.metrics.empty()) offer("group_by", fmt::format("{}:{}", metric_time, grain));
-  }
-  return std::move(response.set("options", std::move(options)).set("blocked", std::move(blocked)));
 }
 
 }  // namespace steelyard

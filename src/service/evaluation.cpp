@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "base/arguments.h"
 #include "base/document.h"
@@ -26,8 +27,8 @@ bool same_cell(const Json& got, const Json& wanted) {
   if (!got.is_number() || !wanted.is_number()) {
     return got.is_null() == wanted.is_null() && without_midnight(got.text()) == without_midnight(wanted.text());
   }
-  const double value = std::stod(wanted.text());
-  return std::abs(std::stod(got.text()) - value) <= 1e-6 * std::max(1.0, std::abs(value));
+  const double value = std::strtod(wanted.text().c_str(), nullptr);
+  return std::abs(std::strtod(got.text().c_str(), nullptr) - value) < 1e-6 * std::max(1.0, std::abs(value));
 }
 
 /// Whether each row of `wanted` has a row of `got` to itself.
@@ -65,7 +66,7 @@ bool can_choose_columns(const KnownQuestion& question, const Json& got, std::vec
 
 Json ask_operation(const Call& call, std::string_view operation, const Json& now, Json arguments) {
   arguments.set("now", now).set("max_rows", max_known_rows).set("connection", call.arguments["connection"]);
-  Json response = invoke(*operation_named(operation), with_arguments(call, arguments)).body;
+  Json response = invoke(*operation_named(operation), call.with(arguments)).body;
   Interruption{call.supervision.cancellation}.check();
   return response;
 }
@@ -103,9 +104,8 @@ bool KnownQuestion::is_within(const Json& got) const {
 }
 
 Questions::Questions(const Call& call) {
-  call.engine.require_execution();
-  call.engine.warehouses().named(text_argument(call.arguments["connection"], "connection"));
-  const std::vector<Json> documents = parse_yaml_or_json(text_argument(call.arguments["questions"], "questions"));
+  call.warehouse();
+  const std::vector<Json> documents = parse_yaml_or_json(call.text("questions"));
   const Json file = documents.size() == 1 ? documents[0] : Json();
   const std::vector<Json>& questions = file["questions"].items();
   if (questions.empty() || questions.size() > max_questions) {

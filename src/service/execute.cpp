@@ -6,8 +6,8 @@
 #include "plan/explain.h"
 #include "query/lookup.h"
 #include "service/answering.h"
+#include "service/glossary.h"
 #include "service/guided.h"
-#include "service/knowledge.h"
 
 namespace steelyard {
 namespace {
@@ -25,15 +25,15 @@ class Execution {
   explicit Execution(const Call& call)
       : call_(call),
         verbosity_(verbosity_of(call)),
-        mode_(static_cast<Mode>(choice_of(call, "mode", {"run", "validate", "sql"}))),
+        mode_(static_cast<Mode>(call.choice("mode", {"run", "validate", "sql"}))),
         parsed_(call.arguments["query"].is_string() ? parse_json(call.arguments["query"].text()) : Json()),
         query_(parsed_.is_null() ? call.arguments["query"] : parsed_),
         settings_(Json::object({{"connection", call.arguments["connection"]},
                                 {"now", call.arguments["now"]},
                                 {"fresh", call.arguments["fresh"]}})),
-        inner_(with_arguments(call, settings_)) {
+        inner_(call.with(settings_)) {
     if (!query_.is_object()) refuse_argument(query_, "query", "an object");
-    const auto asked = count_argument(call.arguments["max_rows"], "max_rows", 1);
+    const auto asked = call.count("max_rows", 1);
     if (asked || !call.rows) settings_.set("row_limit", asked.value_or(default_rows));
   }
 
@@ -137,11 +137,11 @@ class Execution {
       const Compilation& compilation = compiled.compilation;
       Json response = Json::object({{"valid", true}, {"columns", list_of(compilation.planning().columns())}});
       add_notes(response, compilation.planning().notes().assumptions,
-                Knowledge(inner_, compiled.snapshot).unknown_values(compilation.context().question));
+                Glossary(inner_, compiled.snapshot).unknown_values(compilation.context().question));
       add_details(response.set_unless_blank("risks", risks_of(compilation)), compilation, Verbosity::Full);
       return response;
     } catch (const Error& error) {
-      if (error.code == "busy" || error.code == "timeout" || error.code == "cancelled") throw;
+      if (is_transient(error)) throw;
       return Json::object({{"valid", false}, {"diagnostics", Json::array({diagnostic(error)})}});
     }
   }
@@ -149,7 +149,7 @@ class Execution {
   /// The error as writing the SQL gives it, whose repair has been rehearsed.
   Json diagnostic(const Error& error) const {
     Json arguments = call_.arguments;
-    Json found = invoke(*operation_named("execute"), with_arguments(call_, arguments.set("mode", "sql"))).body["error"];
+    Json found = invoke(*operation_named("execute"), call_.with(arguments.set("mode", "sql"))).body["error"];
     if (Json* retry = found.find("suggested_retry")) retry->set("mode", "validate");
     return found.is_null() ? error.to_json() : found;
   }

@@ -1,31 +1,12 @@
 #include "service/guided.h"
 
-#include <fmt/format.h>
-
-#include "base/arguments.h"
-#include "base/suggestions.h"
-#include "base/text.h"
-#include "service/records.h"
 #include "service/schemas.h"
 
 namespace steelyard {
-namespace {}  // namespace
-
-std::size_t choice_of(const Call& call, std::string_view key, const Texts& choices) {
-  const std::string_view given = text_argument(call.arguments[key], key);
-  if (given.empty()) return 0;
-  if (const auto found = std::ranges::find(choices, given); found != choices.end()) return found - choices.begin();
-  throw Suggestions(given, choices)
-      .attach_to({"invalid_query", fmt::format("`{}` can't be '{}'.", key, excerpt(given))});
-}
 
 Verbosity verbosity_of(const Call& call) {
   if (call.arguments["verbosity"].is_blank()) return call.bounds.max_chars ? Verbosity::Minimal : Verbosity::Compact;
-  return static_cast<Verbosity>(choice_of(call, "verbosity", {"minimal", "summary", "compact", "full"}));
-}
-
-Call with_arguments(const Call& call, const Json& arguments) {
-  return {call.engine, arguments, call.caller, call.bounds, call.supervision, call.rows};
+  return static_cast<Verbosity>(call.choice("verbosity", {"minimal", "summary", "compact", "full"}));
 }
 
 Json rehearse_words(const Call& call) {
@@ -118,20 +99,7 @@ std::vector<Operation> guided_operations() {
       {.name = "build-options",
        .command = "build-options",
        .description = "Say what may be added to a part of a query, and why the rest may not.",
-       .parameters =
-           [] {
-             std::vector<Parameter> keys = {verbosity};
-             for (const std::string_view key : split("metrics group_by filters segments order_by via", " ")) {
-               keys.push_back({key, R"({"type":"array","items":{}})"});
-             }
-             for (const std::string_view key : split("time_range time params", " ")) keys.push_back({key, object});
-             for (const std::string_view key : split("where_sql context_filter timezone compare now", " ")) {
-               keys.push_back({key, text});
-             }
-             for (const std::string_view key : split("fill totals allow_overlap", " ")) keys.push_back({key, boolean});
-             keys.push_back(limit);
-             return keys;
-           }(),
+       .parameters = query_and(true, {verbosity}),
        .handler = build_options,
        .rehearsal = build_options},
       {.name = "eval",

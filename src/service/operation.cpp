@@ -4,11 +4,14 @@
 
 #include "base/arguments.h"
 #include "base/document.h"
+#include "base/suggestions.h"
+#include "base/text.h"
 
 namespace steelyard {
 namespace {
 
 constexpr int max_mends = 8;
+constexpr std::size_t chars_around_retry = 40;
 
 void check_arguments(const Operation& operation, const Json& arguments) {
   if (!arguments.is_object() && !arguments.is_null()) refuse_argument(arguments, "arguments", "an object");
@@ -33,8 +36,8 @@ Json retry_for(const Operation& operation, const Call& call, const Mend& mend) {
   for (int attempt = 0; attempt < max_mends && !arguments.is_null(); ++attempt) {
     try {
       check_arguments(operation, arguments);
-      (operation.rehearsal ? operation.rehearsal
-                           : operation.handler)({call.engine, arguments, call.caller, call.bounds});
+      const Handler rehearse = operation.rehearsal ? operation.rehearsal : operation.handler;
+      rehearse({call.engine, arguments, call.caller, call.bounds});
       return arguments;
     } catch (const Error& next) {
       // Any other mend changes the meaning, and the caller has not been told why.
@@ -71,7 +74,58 @@ void fit(Json& response, const Operation& operation, std::size_t max_chars) {
   }
 }
 
+Reply reply_to(const Operation& operation, const Call& call) {
+  const std::optional<std::size_t> max_chars = call.bounds.max_chars;
+  try {
+    if (operation.bypasses_policies && is_under_policy(call.engine, call.caller)) {
+      throw Error("forbidden", fmt::format("{} would go round the policies that hold for this caller.", operation.name),
+                  "Ask through the model's metrics and fields.");
+    }
+    check_arguments(operation, call.arguments);
+    Json response = operation.handler(call);
+    // Lists and rows cut themselves.
+    if (max_chars && operation.listing.empty()) fit(response, operation, *max_chars);
+    return {std::move(response)};
+  } catch (const Error& error) {
+    Json details = error.to_json();
+    if (max_chars && details.dump().size() > *max_chars) details.erase("candidates");
+    Json retry = retry_for(operation, call, error.mend);
+    const bool fits = !max_chars || details.dump().size() + retry.dump().size() + chars_around_retry < *max_chars;
+    if (!retry.is_null() && fits) details.set("suggested_retry", std::move(retry));
+    return {Json::object({{"error", std::move(details)}}), error.code};
+  }
+}
+
 }  // namespace
+
+std::string_view Call::text(std::string_view key) const {
+  return text_argument(arguments[key], key);
+}
+
+bool Call::flag(std::string_view key) const {
+  return flag_argument(arguments[key], key);
+}
+
+std::optional<std::int64_t> Call::count(std::string_view key, std::int64_t least) const {
+  return count_argument(arguments[key], key, least);
+}
+
+std::size_t Call::choice(std::string_view key, const Texts& choices) const {
+  const std::string_view given = text(key);
+  if (given.empty()) return 0;
+  if (const auto found = std::ranges::find(choices, given); found != choices.end()) return found - choices.begin();
+  throw Suggestions(given, choices)
+      .attach_to({"invalid_query", fmt::format("`{}` can't be '{}'.", key, excerpt(given))});
+}
+
+Warehouse& Call::warehouse() const {
+  engine.require_execution();
+  return engine.warehouses().named(text("connection"));
+}
+
+const sql::Dialect& Call::dialect() const {
+  return engine.dialect_for(text("dialect"), text("connection"));
+}
 
 bool Operation::is_in(std::span<const std::string> toolsets) const {
   return std::ranges::contains(toolsets, toolset) || (!also_in.empty() && std::ranges::contains(toolsets, also_in));
@@ -102,25 +156,13 @@ bool is_under_policy(const Engine& engine, const Caller& caller) {
   return engine.has_model() && Access(*engine.snapshot()->model, caller).is_restricted();
 }
 
+bool is_transient(const Error& error) {
+  return has_word("busy timeout cancelled", error.code);
+}
+
 Reply invoke(const Operation& operation, const Call& call) {
   try {
-    if (operation.bypasses_policies && is_under_policy(call.engine, call.caller)) {
-      throw Error("forbidden", fmt::format("{} would go round the policies that hold for this caller.", operation.name),
-                  "Ask through the model's metrics and fields.");
-    }
-    check_arguments(operation, call.arguments);
-    Json response = operation.handler(call);
-    // Lists and rows cut themselves.
-    if (call.bounds.max_chars && operation.listing.empty()) fit(response, operation, *call.bounds.max_chars);
-    return {std::move(response)};
-  } catch (const Error& error) {
-    Json details = error.to_json();
-    if (call.bounds.max_chars && details.dump().size() > *call.bounds.max_chars) details.erase("candidates");
-    Json retry = retry_for(operation, call, error.mend);
-    const bool fits =
-        !call.bounds.max_chars || details.dump().size() + retry.dump().size() + 40 < *call.bounds.max_chars;
-    if (!retry.is_null() && fits) details.set("suggested_retry", std::move(retry));
-    return {Json::object({{"error", std::move(details)}}), error.code};
+    return reply_to(operation, call);
   } catch (const std::exception& fault) {
     return refusal({"internal_error", fmt::format("Steelyard failed: {}.", fault.what())});
   }

@@ -33,6 +33,20 @@ struct Call {
   Supervision supervision;
   /// Where a result's rows go instead of into the response.
   RowSink* rows = nullptr;
+
+  /// The argument of that name, read as in base/arguments.h.
+  std::string_view text(std::string_view key) const;
+  bool flag(std::string_view key) const;
+  std::optional<std::int64_t> count(std::string_view key, std::int64_t least = 0) const;
+  /// The argument's position in `choices`; the first where it is absent.
+  std::size_t choice(std::string_view key, const Texts& choices) const;
+
+  /// The one that `connection` names, else the default. Refuses where execution is off.
+  Warehouse& warehouse() const;
+  /// The one that `dialect` names, else the connection's.
+  const sql::Dialect& dialect() const;
+
+  Call with(const Json& other_arguments) const { return {engine, other_arguments, caller, bounds, supervision, rows}; }
 };
 
 struct Parameter {
@@ -85,6 +99,9 @@ const Operation* operation_named(std::string_view name);
 
 /// Whether the model, if there is one, keeps any row, field or metric from the caller.
 bool is_under_policy(const Engine& engine, const Caller& caller);
+
+/// Whether the error is of this moment, and says nothing of what was asked.
+bool is_transient(const Error& error);
 
 struct Reply {
   /// The response, or {"error": ...}.

@@ -1,52 +1,14 @@
 // The operation table. An agent reads these descriptions on every turn, so each word has to earn its place.
 #include "service/architect/architect.h"
-#include "service/attribution.h"
-#include "service/catalog.h"
-#include "service/connections.h"
 #include "service/database/database.h"
 #include "service/guided.h"
+#include "service/handlers.h"
 #include "service/operation.h"
-#include "service/queries.h"
-#include "service/records.h"
-#include "service/resolution.h"
-#include "service/rollups.h"
 #include "service/schemas.h"
 #include "service/validation.h"
 
 namespace steelyard {
 namespace {
-
-/// The query's keys, then `others`. Only one tool spells all of them out; the rest list the common ones in short.
-std::vector<Parameter> query_and(bool in_full, std::initializer_list<Parameter> others) {
-  using namespace schemas;
-  const auto in_short = [&](std::string_view description) { return in_full ? description : ""; };
-  const Parameter::Use rare = in_full ? Optional : Unlisted;
-  std::vector<Parameter> parameters = {
-      {"metrics", texts},
-      {"group_by", groups,
-       in_short("dataset.field or metric_time; add :hour|day|week|month|quarter|year to a time field")},
-      {"where_sql", text, in_short("SQL condition on fields or metric names; no subqueries")},
-      {"time_range", in_full ? range : object,
-       in_short("start (included) and end (excluded), or last: '3 months', or this: 'month'")},
-      {"order_by", orders, "Columns; -name for descending", rare},
-      {"limit", integer, {}, rare},
-      {"context_filter", text, "SQL condition on fields, applied before any rank or share", rare},
-      {"filters", filters, "op: = != < <= > >= in not_in between like contains is_null is_not_null", rare},
-      {"time", object, "time_range, with a grain to group by", rare},
-      {"via", texts, "Relationships that settle an ambiguous path", rare},
-      {"allow_overlap", boolean, "Accept groups that share rows", rare},
-      {"now", text, "Pins relative ranges", rare},
-      {"segments", texts, "Named sets, from list_metrics", rare},
-      {"compare", period, "Adds earlier values and changes: 'previous', or how far back: '1 year'", rare},
-      {"fill", boolean, "Add missing periods", rare},
-      {"totals", boolean, "Add a row of totals", rare},
-      {"timezone", text, {}, rare},
-      {"params", object, {}, rare},
-      {"skip_rewrites", texts, "Rewrites to switch off, or all", Unlisted},
-  };
-  parameters.append_range(others);
-  return parameters;
-}
 
 /// `own`, then the keys of a query that say which rows count.
 std::vector<Parameter> with_filters(std::vector<Parameter> own) {
@@ -208,6 +170,37 @@ std::vector<Operation> table() {
 }
 
 }  // namespace
+
+std::vector<Parameter> query_and(bool in_full, std::initializer_list<Parameter> others) {
+  using namespace schemas;
+  const auto in_short = [&](std::string_view description) { return in_full ? description : ""; };
+  const Parameter::Use rare = in_full ? Optional : Unlisted;
+  std::vector<Parameter> parameters = {
+      {"metrics", texts},
+      {"group_by", groups,
+       in_short("dataset.field or metric_time; add :hour|day|week|month|quarter|year to a time field")},
+      {"where_sql", text, in_short("SQL condition on fields or metric names; no subqueries")},
+      {"time_range", in_full ? range : object,
+       in_short("start (included) and end (excluded), or last: '3 months', or this: 'month'")},
+      {"order_by", orders, "Columns; -name for descending", rare},
+      {"limit", integer, {}, rare},
+      {"context_filter", text, "SQL condition on fields, applied before any rank or share", rare},
+      {"filters", filters, "op: = != < <= > >= in not_in between like contains is_null is_not_null", rare},
+      {"time", object, "time_range, with a grain to group by", rare},
+      {"via", texts, "Relationships that settle an ambiguous path", rare},
+      {"allow_overlap", boolean, "Accept groups that share rows", rare},
+      {"now", text, "Pins relative ranges", rare},
+      {"segments", texts, "Named sets, from list_metrics", rare},
+      {"compare", period, "Adds earlier values and changes: 'previous', or how far back: '1 year'", rare},
+      {"fill", boolean, "Add missing periods", rare},
+      {"totals", boolean, "Add a row of totals", rare},
+      {"timezone", text, {}, rare},
+      {"params", object, {}, rare},
+      {"skip_rewrites", texts, "Rewrites to switch off, or all", Unlisted},
+  };
+  parameters.append_range(others);
+  return parameters;
+}
 
 std::span<const Operation> operations() {
   static const std::vector<Operation> all = [] {

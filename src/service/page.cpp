@@ -1,6 +1,5 @@
 #include "service/page.h"
 
-#include "base/arguments.h"
 #include "base/text.h"
 
 namespace steelyard {
@@ -22,10 +21,8 @@ void shorten_texts(Json& value) {
 
 Json with_page(Json response, std::string_view key, std::size_t total, const std::function<Json(std::size_t)>& item,
                const Call& call) {
-  const std::size_t first =
-      std::min<std::size_t>(count_argument(call.arguments["offset"], "offset").value_or(0), total);
-  const std::size_t wanted =
-      count_argument(call.arguments["limit"], "limit", 1).value_or(call.bounds.page_size.value_or(INT64_MAX));
+  const std::size_t first = std::min<std::size_t>(call.count("offset").value_or(0), total);
+  const std::size_t wanted = call.count("limit", 1).value_or(call.bounds.page_size.value_or(INT64_MAX));
   const std::size_t max_chars = call.bounds.max_chars.value_or(SIZE_MAX);
   if (response.dump().size() > max_chars / 2) shorten_texts(response);
 

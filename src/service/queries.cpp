@@ -1,8 +1,8 @@
-#include "service/queries.h"
-
-#include "base/arguments.h"
+// The operations that compile, explain or run a query.
 #include "plan/explain.h"
+#include "query/selection.h"
 #include "service/answering.h"
+#include "service/handlers.h"
 
 namespace steelyard {
 namespace {
@@ -19,8 +19,7 @@ void add_notes_before_running(Json& response, const Compiled& compiled) {
 
 std::string sql_of(const Compilation& compilation, const Call& call) {
   compilation.require_facts();
-  return compilation.sql(flag_argument(call.arguments["pretty"], "pretty") ? sql::Layout::Pretty
-                                                                           : sql::Layout::OneLine);
+  return compilation.sql(call.flag("pretty") ? sql::Layout::Pretty : sql::Layout::OneLine);
 }
 
 Json explanation_of(const Compiled& compiled) {
@@ -29,6 +28,16 @@ Json explanation_of(const Compiled& compiled) {
   add_notes_before_running(response, compiled);
   response.set("columns", list_of(compilation.planning().columns())).set("sql", sql_of(compilation, compiled.call));
   return response;
+}
+
+Compiled selection(const Call& call) {
+  return {call, call.engine.snapshot(), [&](const Access& access, sql::Builder& build) {
+            Query query = read_query(call.arguments);
+            for (const std::string_view field : read_names(call.arguments["fields"], "fields")) {
+              query.group_by.push_back({read_dimension(field)});
+            }
+            return bind_selection(std::move(query), call.text("dataset"), access, build);
+          }};
 }
 
 }  // namespace
@@ -61,6 +70,15 @@ Json run_query(const Call& call) {
 
 Json rehearse_run_query(const Call& call) {
   return Compiled(call).rehearse();
+}
+
+Json select_rows(const Call& call) {
+  call.engine.require_execution();
+  return selection(call).answer();
+}
+
+Json rehearse_select_rows(const Call& call) {
+  return selection(call).rehearse();
 }
 
 }  // namespace steelyard

@@ -4,8 +4,8 @@
 #include "base/arguments.h"
 #include "base/text.h"
 #include "language/interpretation.h"
+#include "service/glossary.h"
 #include "service/guided.h"
-#include "service/knowledge.h"
 
 namespace steelyard {
 namespace {
@@ -18,17 +18,17 @@ enum class Detail : std::uint8_t { Query, Best, Full };
 constexpr std::size_t max_choices = 8;
 
 Interpretation interpretation_of(const Call& call) {
-  const std::string_view intent = text_argument(call.arguments["intent"], "intent");
+  const std::string_view intent = call.text("intent");
   if (trim(intent).empty() || intent.size() > language::max_question_bytes) {
     refuse_argument(call.arguments["intent"], "intent", "a question of 1,000 bytes at most");
   }
-  const Knowledge known(call);
-  const Model& model = known.access().model;
-  const sql::Dialect& dialect = call.engine.dialect_for({}, text_argument(call.arguments["connection"], "connection"));
+  const Glossary glossary(call);
+  const Model& model = glossary.access().model;
+  const sql::Dialect& dialect = call.dialect();
   const language::Clock clock{read_query(call.arguments).now.in(model.calendar.zone), model.calendar};
   return language::interpret(
-      intent, {known.vocabulary(), known.access(), clock},
-      {.values_of = [&](const std::vector<FieldId>& fields) { return known.known_values(fields); },
+      intent, {glossary.vocabulary(), glossary.access(), clock},
+      {.values_of = [&](const std::vector<FieldId>& fields) { return glossary.known_values(fields); },
        .check = [&](const Json& query) { const Compilation trial(model, call.caller, query, dialect); }});
 }
 
@@ -73,7 +73,7 @@ void add_result(Json& response, const Call& call) {
   for (const std::string_view key : {"now", "verbosity", "max_rows", "connection", "fresh"}) {
     arguments.set_unless_blank(key, call.arguments[key]);
   }
-  Json result = execute_query(with_arguments(call, arguments));
+  Json result = execute_query(call.with(arguments));
   for (Json::Member& member : result.members()) {
     if (Json* own = response.find(member.key)) {
       own->items().append_range(member.value.items());
@@ -85,7 +85,7 @@ void add_result(Json& response, const Call& call) {
 
 Json plan_for(const Call& call, bool runs) {
   verbosity_of(call);
-  const auto detail = static_cast<Detail>(choice_of(call, "detail", {"query", "best", "full"}));
+  const auto detail = static_cast<Detail>(call.choice("detail", {"query", "best", "full"}));
   const Interpretation found = interpretation_of(call);
   const bool is_clear = found.unknown_words.empty() && found.readings.size() == 1;
   Json response = is_clear ? plan_of(found.readings[0]) : obstacle_of(found);
@@ -94,7 +94,7 @@ Json plan_for(const Call& call, bool runs) {
   if (is_clear && detail != Detail::Query) {
     const Json arguments =
         Json::object({{"query", response["query"]}, {"mode", "sql"}, {"connection", call.arguments["connection"]}});
-    response.set("sql", execute_query(with_arguments(call, arguments))["sql"]);
+    response.set("sql", execute_query(call.with(arguments))["sql"]);
   }
   if (is_clear && runs) add_result(response, call);
   return response;
@@ -103,7 +103,7 @@ Json plan_for(const Call& call, bool runs) {
 }  // namespace
 
 Json plan_question(const Call& call) {
-  return plan_for(call, flag_argument(call.arguments["run"], "run"));
+  return plan_for(call, call.flag("run"));
 }
 
 Json ask(const Call& call) {

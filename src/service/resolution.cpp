@@ -1,5 +1,4 @@
-#include "service/resolution.h"
-
+// What a query's names and relative dates stand for, for a program that draws its result or drills into a row.
 #include <fmt/format.h>
 
 #include "base/text.h"
@@ -7,6 +6,7 @@
 #include "query/filters.h"
 #include "query/lookup.h"
 #include "service/answering.h"
+#include "service/handlers.h"
 #include "sql/parser.h"
 
 namespace steelyard {

@@ -1,27 +1,24 @@
-#include "service/rollups.h"
-
+// Writes the SQL that builds a model's rollups.
 #include <fmt/format.h>
 
-#include "base/arguments.h"
 #include "base/suggestions.h"
 #include "base/text.h"
 #include "plan/probes.h"
 #include "service/answering.h"
+#include "service/handlers.h"
 
 namespace steelyard {
 namespace {
 
 Json statement_for(const Call& call, const std::shared_ptr<const Snapshot>& snapshot, std::size_t index) {
   Compiled compiled(call, snapshot, [&](const Access& access, sql::Builder& build) {
-    // It would be built from what one caller sees, and read by all.
-    if (access.is_restricted()) throw Error("forbidden", "A caller under a policy can't have a rollup's SQL.");
     access.model.rollups[index].require_usable();
     return question_of(access.model.rollups[index], access.model, build);
   });
   const Compilation& compilation = compiled.compilation;
   // Whether a time has a zone decides its periods.
-  if (!compilation.planning().notes().wishes.types.empty() && !call.engine.warehouses().all().empty() &&
-      !call.engine.options().disable_execute && call.arguments["dialect"].is_blank()) {
+  if (!compilation.planning().notes().wishes.types.empty() && call.engine.can_execute() &&
+      call.arguments["dialect"].is_blank()) {
     compiled.prepare();
   }
   compilation.require_facts();
@@ -39,13 +36,17 @@ Json statement_for(const Call& call, const std::shared_ptr<const Snapshot>& snap
 
 Json rollup_sql(const Call& call) {
   const std::shared_ptr<const Snapshot> snapshot = call.engine.snapshot();
+  // It would be built from what one caller sees, and read by all.
+  if (Access(*snapshot->model, call.caller).is_restricted()) {
+    throw Error("forbidden", "A caller under a policy can't have a rollup's SQL.");
+  }
   const std::vector<Rollup>& rollups = snapshot->model->rollups;
-  const std::string_view name = text_argument(call.arguments["name"], "name");
+  const std::string_view name = call.text("name");
   Suggestions suggestions(name);
   Json statements = Json::array();
   std::string script;
   for (std::size_t i = 0; i < rollups.size(); ++i) {
-    if (!Access(*snapshot->model, call.caller).is_restricted()) suggestions.offer(rollups[i].name);
+    suggestions.offer(rollups[i].name);
     if (!name.empty() && !same_name(name, rollups[i].name)) continue;
     Json statement = statement_for(call, snapshot, i);
     script.append(script.empty() ? "" : "\n\n").append(statement["sql"].text()).append(";");

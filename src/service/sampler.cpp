@@ -21,7 +21,7 @@ Json period_of(const Call& call, std::string_view key) {
   if (!given.is_object() && ends.size() != 2) refuse_argument(given, key, "START..END, as in 2024-01-01..2024-02-01");
   Json period = given.is_object() ? given : Json();
   if (!given.is_object()) period.set("start", ends[0]).set("end", ends[1]);
-  period.set_unless_blank("dimension", text_argument(call.arguments["time_dimension"], "time_dimension"));
+  period.set_unless_blank("dimension", call.text("time_dimension"));
   return period;
 }
 
@@ -76,7 +76,7 @@ Sampler::Sampler(const Call& call)
     : call_(call),
       snapshot_(call.engine.snapshot()),
       access_(*snapshot_->model, call.caller),
-      metric_(metric_named(access_, text_argument(call.arguments["metric"], "metric"))),
+      metric_(metric_named(access_, call.text("metric"))),
       periods_{period_of(call, "baseline"), period_of(call, "current")} {
   Arena arena;
   sql::Builder build(arena);

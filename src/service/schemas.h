@@ -1,11 +1,14 @@
-// The JSON Schemas that operations' parameters share. Use them inside a function, with `using namespace schemas`.
+// The parameters and JSON Schemas that operations share. Use them inside a function, with `using namespace schemas`.
 #pragma once
 
+#include <initializer_list>
 #include <string_view>
+#include <vector>
 
 #include "service/operation.h"
 
-namespace steelyard::schemas {
+namespace steelyard {
+namespace schemas {
 
 using enum Parameter::Use;
 
@@ -31,4 +34,9 @@ inline constexpr std::string_view object = R"({"type":"object"})";
 
 inline constexpr Parameter fresh = {"fresh", boolean, "Read the rows anew, whatever is cached", Unlisted};
 
-}  // namespace steelyard::schemas
+}  // namespace schemas
+
+/// The query's keys, then `others`. Only one tool spells all of them out; the rest list the common ones in short.
+std::vector<Parameter> query_and(bool in_full, std::initializer_list<Parameter> others);
+
+}  // namespace steelyard

@@ -33,7 +33,7 @@ Tool tool_of(const Operation& operation, const Backend& backend, std::size_t max
 
 std::vector<Tool> operation_tools(const Backend& backend, std::size_t max_bytes) {
   const Engine& engine = backend.engine;
-  const bool can_query = !engine.warehouses().all().empty() && !engine.options().disable_execute;
+  const bool can_query = engine.can_execute();
   const bool is_restricted = is_under_policy(engine, backend.caller);
   std::vector<Tool> tools;
   for (const Operation& operation : operations()) {

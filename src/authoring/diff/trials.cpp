@@ -2,27 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/compilation.h"
-
 namespace steelyard {
-
-std::optional<Error> refusal_of(const Model& model, const Json& query, const sql::Dialect& dialect) {
-  try {
-    const Caller author{.is_author = true};
-    Compilation(model, author, query, dialect).sql(sql::Layout::OneLine);
-    return std::nullopt;
-  } catch (Error& error) {
-    // It would point into `query`.
-    error.mend = {};
-    return std::move(error);
-  }
-}
-
-Json with_item(Json query, std::string_view key, std::string_view item) {
-  Json list = query[key];
-  list.push(item);
-  return std::move(query.set(key, std::move(list)));
-}
 
 Json simplest_query(const Model& model, std::string_view metric, const sql::Dialect& dialect) {
   Json alone = with_item({}, "metrics", metric);

@@ -9,7 +9,6 @@
 #include "base/suggestions.h"
 #include "base/text.h"
 #include "service/architect/architect.h"
-#include "service/database/database.h"
 #include "service/page.h"
 
 namespace steelyard {
@@ -59,7 +58,7 @@ std::string kind_in(const Json& arguments) {
 Json read_model(const Call& call) {
   const ModelVersion version = model_on_disk(call);
   const std::string kind = kind_in(call.arguments);
-  const std::string_view name = text_argument(call.arguments["name"], "name");
+  const std::string_view name = call.text("name");
   if (kind.empty() && !name.empty()) throw Error("invalid_query", "With `name`, read_model needs `kind` too.");
 
   const std::string wanted = name.empty() ? "" : version.text.object(kind, name).identity();
@@ -75,16 +74,16 @@ Json read_model(const Call& call) {
 }
 
 Json profile_table(const Call& call) {
-  const std::string_view table = text_argument(call.arguments["table_name"], "table_name");
-  Survey survey(call.engine, warehouse_of(call), call.supervision);
+  const std::string_view table = call.text("table_name");
+  Survey survey(call.engine, call.warehouse(), call.supervision);
   return paged(table_report(table, survey), "columns", call);
 }
 
 Json check_model(const Call& call) {
   const Reading reading = read_models(folder_of(call).read(), call.engine.options().model_name);
   for (const auto& model : reading.models) require_unrestricted(*model, call.caller);
-  const CheckOptions options{.connection = std::string(text_argument(call.arguments["connection"], "connection")),
-                             .schema_only = flag_argument(call.arguments["schema_only"], "schema_only"),
+  const CheckOptions options{.connection = std::string(call.text("connection")),
+                             .schema_only = call.flag("schema_only"),
                              .supervision = call.supervision};
   CheckReport report = check_models(reading, call.engine, options);
   std::ranges::stable_partition(report.issues, &Issue::is_error);
@@ -92,13 +91,13 @@ Json check_model(const Call& call) {
 }
 
 Json diff_model(const Call& call) {
-  const std::string_view given = text_argument(call.arguments["base"], "base");
+  const std::string_view given = call.text("base");
   const std::string base(given.empty() ? "HEAD" : given);
   const ModelVersion after = model_on_disk(call);
   const std::optional<ModelVersion> before = version_if_any(files_at_commit(folder_of(call), base), after.model().name);
   Changes changes = before ? changes_between(*before, after) : changes_from_nothing(after);
-  if (flag_argument(call.arguments["execute"], "execute") && before) {
-    add_numbers(changes, *before, after, {call.engine, warehouse_of(call), call.caller, call.supervision});
+  if (call.flag("execute") && before) {
+    add_numbers(changes, *before, after, {call.engine, call.warehouse(), call.caller, call.supervision});
   }
   return changes_as_json(changes, base, call.bounds.max_chars ? most_changes_for_agents : SIZE_MAX);
 }

@@ -43,7 +43,7 @@ Edit::Action action_in(const Json& edit) {
 }
 
 void require_revision(const Call& call, const ModelVersion& present) {
-  if (text_argument(call.arguments["expected_revision"], "expected_revision") == revision_of(present.files)) return;
+  if (call.text("expected_revision") == revision_of(present.files)) return;
   // The new revision is not given away, since it stands for having read what has changed.
   throw Error("revision_conflict", "The model has changed since that revision, so nothing is written.",
               "Call read_model, see whether the edit still fits, and send it with the revision from there.");
@@ -66,7 +66,7 @@ std::vector<Warning> warnings_of(const Proposal& proposal, const Caller& caller)
 
 Json write_edit(const Call& call, Edit::Action action, bool is_rehearsal) {
   const Edit edit = edit_in(call.arguments, action);
-  const bool is_dry = flag_argument(call.arguments["dry_run"], "dry_run") || is_rehearsal;
+  const bool is_dry = call.flag("dry_run") || is_rehearsal;
   const ModelFolder folder = folder_of(call);
   std::optional<ModelFolder::Lock> lock;
   if (!is_dry) lock.emplace(folder);

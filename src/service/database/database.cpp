@@ -1,21 +1,15 @@
 #include "service/database/database.h"
 
-#include "base/arguments.h"
 #include "service/schemas.h"
 
 namespace steelyard {
 namespace {
 
 Json rehearse_on_warehouse(const Call& call) {
-  return warehouse_of(call).name();
+  return call.warehouse().name();
 }
 
 }  // namespace
-
-Warehouse& warehouse_of(const Call& call) {
-  call.engine.require_execution();
-  return call.engine.warehouses().named(text_argument(call.arguments["connection"], "connection"));
-}
 
 std::vector<Operation> database_operations() {
   using namespace schemas;

@@ -19,7 +19,4 @@ Json search_metrics(const Call& call);
 Json search_reference_sql(const Call& call);
 Json search_document(const Call& call);
 
-/// The one that the call names, else the default. Refuses where execution is off.
-Warehouse& warehouse_of(const Call& call);
-
 }  // namespace steelyard

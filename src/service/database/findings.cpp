@@ -4,7 +4,6 @@
 
 #include <filesystem>
 
-#include "base/arguments.h"
 #include "base/text.h"
 #include "knowledge/passages.h"
 #include "service/answering.h"
@@ -61,12 +60,11 @@ std::vector<std::string> knowledge_paths(const EngineOptions& options) {
 
 Json findings(std::string_view key, std::span<const knowledge::Entry> entries,
               const std::function<Json(std::size_t)>& card, const Call& call) {
-  const std::int64_t most = count_argument(call.arguments["top_n"], "top_n", 1).value_or(usual_findings);
-  const std::vector<std::size_t> found =
-      knowledge::rank(entries, text_argument(call.arguments["query_text"], "query_text"));
+  const std::int64_t most = call.count("top_n", 1).value_or(usual_findings);
+  const std::vector<std::size_t> found = knowledge::rank(entries, call.text("query_text"));
   const Json page = Json::object({{"limit", most}});
-  Json response = with_page(Json::object(), key, found.size(), [&](std::size_t i) { return card(found[i]); },
-                            {call.engine, page, call.caller, call.bounds});
+  Json response =
+      with_page(Json::object(), key, found.size(), [&](std::size_t i) { return card(found[i]); }, call.with(page));
   response.erase("next_offset");
   return response;
 }

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "base/arguments.h"
 #include "base/text.h"
 #include "service/answering.h"
 #include "service/database/database.h"
@@ -22,13 +21,13 @@ bool has_long_run_of_symbols(std::string_view sql) {
 }
 
 std::string_view checked_sql(const Call& call) {
-  const std::string_view sql = trim(text_argument(call.arguments["sql"], "sql"));
+  const std::string_view sql = trim(call.text("sql"));
   if (sql.empty()) throw Error("invalid_query", "`sql` is empty.");
   if (sql.size() > max_raw_sql_bytes) throw Error("invalid_query", "`sql` is longer than 1 MiB.");
   if (has_long_run_of_symbols(sql)) {
     throw Error("invalid_query", fmt::format("`sql` has over {} operator characters in a row.", max_symbols_in_run));
   }
-  warehouse_of(call).check_raw(sql);
+  call.warehouse().check_raw(sql);
   return sql;
 }
 
@@ -48,7 +47,7 @@ Json read_query(const Call& call) {
   const std::string_view sql = checked_sql(call);
   try {
     return result_of_rows(
-        call, [&](RowSink& sink) { Session(call.engine, warehouse_of(call), call.supervision).run_raw(sql, sink); });
+        call, [&](RowSink& sink) { Session(call.engine, call.warehouse(), call.supervision).run_raw(sql, sink); });
   } catch (Error& error) {
     reword_for_raw_sql(error);
     throw;

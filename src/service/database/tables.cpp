@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "authoring/survey.h"
-#include "base/arguments.h"
 #include "base/suggestions.h"
 #include "base/text.h"
 #include "service/database/database.h"
@@ -129,11 +128,10 @@ Json with_columns(Json response, const std::vector<ColumnDetails>& columns, cons
 }  // namespace
 
 Json list_tables(const Call& call) {
-  Warehouse& warehouse = warehouse_of(call);
+  Warehouse& warehouse = call.warehouse();
   const Survey survey(call.engine, warehouse, call.supervision);
-  std::vector<ListedTable> tables =
-      tables_in_schema(survey.tables(), text_argument(call.arguments["schema_name"], "schema_name"));
-  if (const Json& views = call.arguments["include_views"]; !views.is_null() && !flag_argument(views, "include_views")) {
+  std::vector<ListedTable> tables = tables_in_schema(survey.tables(), call.text("schema_name"));
+  if (!call.arguments["include_views"].is_null() && !call.flag("include_views")) {
     std::erase_if(tables, [](const ListedTable& table) { return table.is_view; });
   }
   const Json heading =
@@ -142,13 +140,13 @@ Json list_tables(const Call& call) {
 }
 
 Json describe_table(const Call& call) {
-  const std::string_view written = text_argument(call.arguments["table_name"], "table_name");
-  Survey survey(call.engine, warehouse_of(call), call.supervision);
+  const std::string_view written = call.text("table_name");
+  Survey survey(call.engine, call.warehouse(), call.supervision);
   // The listing does not reach into other catalogs.
   if (const TableName name = parsed_table_name(written); name.parts.size() == 3) {
     return with_columns(Json::object({{"name", written}}), survey.details(name), call);
   }
-  const ListedTable& table = listed_table(survey, written, text_argument(call.arguments["schema_name"], "schema_name"));
+  const ListedTable& table = listed_table(survey, written, call.text("schema_name"));
   TableDetails details = survey.details({&table, 1}).front();
   // So that the warehouse says why it can't be read.
   if (details.columns.empty()) details.columns = survey.details(exact_name(table));
@@ -161,7 +159,7 @@ Json describe_table(const Call& call) {
 }
 
 Json search_table(const Call& call) {
-  Survey survey(call.engine, warehouse_of(call), call.supervision);
+  Survey survey(call.engine, call.warehouse(), call.supervision);
   std::vector<TableDetails> tables = survey.details(survey.tables());
 
   const ModelNotes notes(call.engine);

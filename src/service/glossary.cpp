@@ -1,8 +1,7 @@
-#include "service/knowledge.h"
+#include "service/glossary.h"
 
 #include <fmt/format.h>
 
-#include "base/arguments.h"
 #include "base/suggestions.h"
 #include "base/text.h"
 
@@ -44,34 +43,31 @@ void add_compared_texts(const sql::Expr& condition, const BoundQuery& query,
 
 }  // namespace
 
-Knowledge::Knowledge(const Call& call, std::shared_ptr<const Snapshot> snapshot)
+Glossary::Glossary(const Call& call, std::shared_ptr<const Snapshot> snapshot)
     : call_(call), snapshot_(std::move(snapshot)), access_(*snapshot_->model, call.caller) {}
 
-bool Knowledge::has_declared(FieldId field) const {
+bool Glossary::has_declared(FieldId field) const {
   // The list may name what only hidden rows have.
   return !access_.model[field].values.empty() && !access_.hides_rows();
 }
 
-std::shared_ptr<const Values> Knowledge::declared(FieldId field) const {
+std::shared_ptr<const Values> Glossary::declared(FieldId field) const {
   if (!has_declared(field)) return nullptr;
   const Texts& list = access_.model[field].values;
   return std::make_shared<Values>(field, std::vector<std::string>(list.begin(), list.end()), true);
 }
 
-std::shared_ptr<const Values> Knowledge::read(FieldId field, std::string_view search,
-                                              std::optional<Session>& session) const {
-  call_.engine.require_execution();
+std::shared_ptr<const Values> Glossary::read(FieldId field, std::string_view search,
+                                             std::optional<Session>& session) const {
   const Model& model = access_.model;
-  const std::string_view connection = text_argument(call_.arguments["connection"], "connection");
-  Warehouse& warehouse = call_.engine.warehouses().named(connection);
+  Warehouse& warehouse = call_.warehouse();
   // One more tells a large dimension, and another may be NULL.
   Json query = Json::object({{"group_by", Json::array({model[field].full_name})}, {"limit", max_known_values + 2}});
   if (!search.empty()) {
-    query.set("filters",
-              Json::array({Json::object(
-                  {{"field", model[field].full_name}, {"op", "ilike"}, {"value", fmt::format("%{}%", search)}})}));
+    const std::string pattern = fmt::format("%{}%", search);
+    query.set("filters", Json::object({{"field", model[field].full_name}, {"op", "ilike"}, {"value", pattern}}));
   }
-  const Compilation compilation(model, call_.caller, query, call_.engine.dialect_for({}, connection));
+  const Compilation compilation(model, call_.caller, query, sql::dialect_named(warehouse.dialect()));
   const std::string sql = compilation.sql(sql::Layout::OneLine);
   if (!session) session.emplace(call_.engine, warehouse, access_, call_.supervision);
   const auto ask = [&] {
@@ -88,7 +84,7 @@ std::shared_ptr<const Values> Knowledge::read(FieldId field, std::string_view se
   return snapshot_->dimension_values.answer(std::move(question), ask);
 }
 
-std::shared_ptr<const Values> Knowledge::values_of(FieldId field, std::string_view search) const {
+std::shared_ptr<const Values> Glossary::values_of(FieldId field, std::string_view search) const {
   if (auto values = declared(field)) return values;
   std::optional<Session> session;
   auto values = read(field, {}, session);
@@ -96,8 +92,8 @@ std::shared_ptr<const Values> Knowledge::values_of(FieldId field, std::string_vi
   return values->is_complete || !can_search ? values : read(field, search, session);
 }
 
-language::KnownValues Knowledge::known_values(const std::vector<FieldId>& fields) const {
-  bool may_read = !call_.engine.options().disable_execute && !call_.engine.warehouses().all().empty();
+language::KnownValues Glossary::known_values(const std::vector<FieldId>& fields) const {
+  bool may_read = call_.engine.can_execute();
   std::optional<Session> session;
   language::KnownValues known;
   for (const FieldId field : fields) {
@@ -107,22 +103,14 @@ language::KnownValues Knowledge::known_values(const std::vector<FieldId>& fields
       if (values && values->is_complete) known.push_back(std::move(values));
     } catch (const Error& error) {
       // With only some of the values, a word with two readings would seem to have one.
-      if (error.code == "busy" || error.code == "timeout" || error.code == "cancelled") throw;
+      if (is_transient(error)) throw;
       may_read = may_read && (session || error.code == "policy_denied");
     }
   }
   return known;
 }
 
-std::vector<Warning> Knowledge::unknown_values(const BoundQuery& query) const {
-  return values_missing(query, false);
-}
-
-std::vector<Warning> Knowledge::undeclared_values(const BoundQuery& query) const {
-  return values_missing(query, true);
-}
-
-std::vector<Warning> Knowledge::values_missing(const BoundQuery& query, bool only_declared) const {
+std::vector<Warning> Glossary::values_missing(const BoundQuery& query, bool only_declared) const {
   std::vector<std::pair<FieldId, std::string_view>> compared;
   for (const sql::Expr* filter : query.row_filters) add_compared_texts(*filter, query, compared);
   for (const sql::Expr* filter : query.result_filters) add_compared_texts(*filter, query, compared);

@@ -10,10 +10,10 @@ namespace steelyard {
 /// A dimension with more values is searched in the warehouse, and its values are not words of a question.
 inline constexpr std::size_t max_known_values = 1000;
 
-class Knowledge {
+class Glossary {
  public:
-  explicit Knowledge(const Call& call) : Knowledge(call, call.engine.snapshot()) {}
-  Knowledge(const Call& call, std::shared_ptr<const Snapshot> snapshot);
+  explicit Glossary(const Call& call) : Glossary(call, call.engine.snapshot()) {}
+  Glossary(const Call& call, std::shared_ptr<const Snapshot> snapshot);
 
   const std::shared_ptr<const Snapshot>& snapshot() const { return snapshot_; }
   const Access& access() const { return access_; }
@@ -24,9 +24,9 @@ class Knowledge {
   /// Leaves out a field whose values can't be had.
   language::KnownValues known_values(const std::vector<FieldId>& fields) const;
   /// `unknown_value`, for each text that a filter compares a small dimension with, and that it does not have.
-  std::vector<Warning> unknown_values(const BoundQuery& query) const;
+  std::vector<Warning> unknown_values(const BoundQuery& query) const { return values_missing(query, false); }
   /// The same by the values that the model lists, with no warehouse touched.
-  std::vector<Warning> undeclared_values(const BoundQuery& query) const;
+  std::vector<Warning> undeclared_values(const BoundQuery& query) const { return values_missing(query, true); }
 
  private:
   std::vector<Warning> values_missing(const BoundQuery& query, bool only_declared) const;
