@@ -70,6 +70,14 @@ def questions(folder, count):
     return capped("eval", folder / "questions", "--model", ORDERS)
 
 
+def changes_that_are_run(folder, count):
+    datasets = [{"name": "d", "source": "SELECT range AS n FROM range(4)"}]
+    for total in "MAX", "SUM":
+        metrics = [{"name": f"m{i}", "expression": f"{total}(n)"} for i in range(count)]
+        (folder / f"{total}.json").write_text(json.dumps({"name": "m", "datasets": datasets, "metrics": metrics}))
+    return capped("diff", folder / "MAX.json", "--execute", "--model", folder / "SUM.json", "--db", ORDERS / "seed.sql")
+
+
 def question(_, size):
     return capped("plan", "revenue".ljust(size - 9) + "by region", "--model", ORDERS)
 
@@ -102,8 +110,9 @@ def passages(folder, count):
     return searched(folder, "# a\nb\n" * (count - 1))
 
 
-def answered_by_trino(folder, page, headers=None):
-    with running(http_server(lambda _: (200, page, headers or {}))) as server:
+def answered_by_trino(folder, *replies):
+    answers = iter(replies)
+    with running(http_server(lambda _: next(answers))) as server:
         profile = {"type": "trino", "dialect": "duckdb", "host": "127.0.0.1", "port": server.server_port}
         flags = ["--connections", connections_of(folder, one=profile)]
         return select(folder, "t", "a", *flags, preexec_fn=partial(cap, megabytes=4096))
@@ -117,6 +126,10 @@ def values_in_page(folder, count):
     return answered_by_trino(folder, PAGE % b",".join([thousand] * (count // 1_000)))
 
 
+def attempts(folder, count):
+    return answered_by_trino(folder, *[(503, {})] * (count - 1), PAGE % b"")
+
+
 # What tries a size, one that works and a key of its response, one that is refused, and what the refusal says.
 LIMITS = [
     (tables_of_init, 500, "datasets", 501, "500 at most"),
@@ -124,12 +137,14 @@ LIMITS = [
     (helpers_of_import, 200, "definition", 201, "200 helper"),
     (edited_file, 64 * MIB - 100, "written", 64 * MIB - 10, "64 MiB"),
     (questions, 1_000, "rightly_refused", 1_001, "1 to 1000"),
+    (changes_that_are_run, 100, "changes", 101, "first 100"),
     (question, 1_000, "query", 1_001, "1,000 bytes"),
     (raw_sql, MIB, "rows", MIB + 1, "1 MiB"),
     (symbols_in_raw_sql, 500, "rows", 501, "500 operator"),
     (knowledge_file, MIB, "passages", MIB + 1, "1 MiB"),
     (all_knowledge, 32, "passages", 33, "32 MiB"),
     (passages, 100_000, "passages", 100_002, "100000 passages"),
+    (attempts, 5, "rows", 6, "HTTP 503"),
     (values_in_page, 3_000_000, "rows", 10_000_000, "10000000 values"),
 ]
 
@@ -144,7 +159,7 @@ def test_a_limit_of_a_tool(tmp_path_factory, attempt, within, key, past, says):
 def test_a_response_that_unpacks_to_too_much(tmp_path):
     packer = zlib.compressobj(wbits=31)
     first, again = (packer.compress(b" " * MIB) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
-    refusal = answered_by_trino(tmp_path, first + again * 5_000, {"Content-Encoding": "gzip"})["error"]
+    refusal = answered_by_trino(tmp_path, (200, first + again * 5_000, {"Content-Encoding": "gzip"}))["error"]
     assert refusal["code"] == "result_too_large" and "1 GiB" in refusal["message"]
 
 
