@@ -17,6 +17,7 @@ SAME_TABLE = {
     "european": "sep=;\nid;day;name;amount\n1;05.01.2024;a b;1.234,50 €\n2;20.01.2024;é;-20,25 €\n",
     "titled": "Sales,,,\nExported,2024-02-01,,\n,,,\nid,day,name,amount\n"
     "1,5 Jan 2024,a b,1234.5\n\n2,20-Jan-24,é,−20.25\n",
+    "unnamed": "id,day,,name,amount\n1,2024-01-05,x,a b,1234.50\n2,2024-01-20,y,é,-20.25",
     "tabs": "ID \tDay\tName\tAmount\t\r1\t05/01/2024\ta b\t1\u00a0234,5\t\r2\t20/01/2024\té\t20,25-\t\r",
     "typed": 'id, day, name, amount\n1, "Jan 5, 2024", "a b", 1234.50\r\n  \n2, 2024/01/20, é, -20.25\n',
 }
@@ -81,6 +82,7 @@ def test_two_readings_refuse_only_the_queries_that_read_the_column(text, tmp_pat
         ("a,b\neast,2\nTotal,2\n", "row of totals"),
         ("a,b\nx,2\ny,about 3\n", "line 3 holds 'about 3'"),
         ("a,b\nname,USD\nx,2\n", "line 2 holds 'USD'"),
+        ("a,b\nx,$2\ny,3\nz,4 €\n", "line 4 holds '4 €' after amounts in $"),
     ],
 )
 def test_a_file_that_is_no_table_is_refused_with_its_cause(text, cause, tmp_path):

@@ -36,6 +36,10 @@ class ColumnSurvey {
     std::erase_if(candidates_, [](const Candidate& candidate) { return candidate.type == Type::String; });
     if (candidates_.empty()) {
       doubt_ = fmt::format("is text, because line {} holds '{}'", record.line(), excerpt(value, 40));
+    } else if (!agrees_in_currency(value)) {
+      candidates_.clear();
+      doubt_ = fmt::format("is text, because line {} holds '{}' after amounts in {}", record.line(), excerpt(value, 40),
+                           currency_);
     } else if (candidates_.size() == 2 && doubt_.empty() && candidates_[0].text != candidates_[1].text) {
       // Where commas part the fields, nobody writes 1.234 for a thousand and more.
       if (record.separator() == ',' && is_numeric(candidates_[0].type) && value.contains('.')) return;
@@ -72,10 +76,18 @@ class ColumnSurvey {
 
   bool is_text() const { return candidates_.empty() || !has_values_; }
 
+  /// Dollars and euros don't add up.
+  bool agrees_in_currency(std::string_view value) {
+    const std::string_view own = currency_in(value);
+    if (currency_.empty()) currency_ = own;
+    return own.empty() || own == currency_;
+  }
+
   std::string name_;
   std::vector<Candidate> candidates_;
   bool has_values_ = false;
   bool has_digits_ = false;
+  std::string_view currency_;
   std::string doubt_;
 };
 

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 
 #include "base/ascii.h"
 #include "base/calendar.h"
+#include "base/number_text.h"
 #include "base/text.h"
 #include "result/cell_text.h"
 
@@ -15,6 +15,8 @@ namespace steelyard::csv {
 namespace {
 
 using Words = std::initializer_list<std::string_view>;
+
+const Words currencies = {"$", "€", "£", "¥", "₹"};
 
 /// Consumes a text from its ends.
 struct Scanner {
@@ -50,7 +52,6 @@ Type read_boolean(std::string_view text, std::string& out) {
 bool take_decoration(Scanner& scanner) {
   const std::string_view text = scanner.rest;
   if (is_digit(text.front()) && is_digit(text.back())) return false;
-  const Words currencies = {"$", "€", "£", "¥", "₹"};
   const Words minuses = {"-", "−"};
   const Words spaces = {" ", "\u00A0"};
   bool negative = text.starts_with('(') && text.ends_with(')') && scanner.take({"("}) && scanner.take_last({")"});
@@ -134,9 +135,7 @@ std::string iso_time(Scanner scanner) {
   const bool is_pm = scanner.take_last({" PM", " pm"});
   const bool has_twelve_hours = is_pm || scanner.take_last({" AM", " am"});
   const std::string_view zone = scanner.take_last({" UTC"}) ? "Z" : "";
-  const std::string_view digits = scanner.digits();
-  int hour = 24;
-  std::from_chars(digits.begin(), digits.end(), hour);
+  int hour = number_in<int>(scanner.digits()).value_or(24);
   if (has_twelve_hours && hour <= 12) hour = hour % 12 + (is_pm ? 12 : 0);
   return fmt::format("T{:02}{}{}", hour, scanner.rest, zone);
 }
@@ -171,6 +170,12 @@ const std::array<Reading, 5> readings = {
     [](std::string_view text, std::string& out) { return read_date(text, out, true); },
     [](std::string_view text, std::string& out) { return read_date(text, out, false); },
 };
+
+std::string_view currency_in(std::string_view number) {
+  if (is_digit(number.front()) && is_digit(number.back())) return {};
+  const auto* found = std::ranges::find_if(currencies, [&](auto symbol) { return number.contains(symbol); });
+  return found == currencies.end() ? "" : *found;
+}
 
 bool is_placeholder(std::string_view text) {
   if (text.size() > 4 || (!text.empty() && is_digit(text.back()))) return false;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.h"
+
 namespace steelyard::csv {
 namespace {
 
@@ -29,6 +31,16 @@ std::size_t median_filled(Records records) {
   while (counts.size() < sampled_records && records.next()) counts.push_back(records.filled());
   std::ranges::sort(counts);
   return counts.empty() ? 0 : counts[counts.size() / 2];
+}
+
+bool holds_number(const Records& record) {
+  return std::ranges::any_of(record.fields(), [](auto field) { return !field.empty() && is_digit(field.front()); });
+}
+
+/// Whether words reach across the table with gaps between them, and data comes next.
+bool lacks_inner_names(Records record, std::size_t width) {
+  const bool reaches_across = record.filled() > 1 && record.fields().size() >= width && !record.fields().back().empty();
+  return reaches_across && !holds_number(record) && record.next() && holds_number(record);
 }
 
 }  // namespace
@@ -84,11 +96,11 @@ Records at_header(std::string_view text) {
   Records records(text, states_separator ? text[4] : separator_of(text));
   if (states_separator) records.next();
 
-  // A title or a note fills fewer cells than the rows of the table do. A first column may have no name.
+  // A title or a note fills fewer cells than the rows of the table do. But a column may have no name.
   const std::size_t typical = median_filled(records);
   while (records.next()) {
     const bool lacks_first_name = records.fields().front().empty() && records.filled() > 1;
-    if (records.filled() + lacks_first_name >= typical) break;
+    if (records.filled() + lacks_first_name >= typical || lacks_inner_names(records, typical)) break;
   }
   return records;
 }
