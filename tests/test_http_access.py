@@ -116,12 +116,13 @@ def test_an_unsafe_start_is_refused(flags, says):
 
 def test_each_key_has_a_rate_limit_that_a_batch_does_not_dodge(tmp_path):
     keys = tmp_path / "keys.yaml"
-    keys.write_text(f"keys: [{{name: a, key: {ERIN}}}, {{name: b, key: {FIONA}, rate_limit: 4}}]")
+    keys.write_text(f"keys: [{{name: a, key: {ERIN}}}, {{name: b, key: {FIONA}, rate_limit: 5}}]")
     with HttpServer("--model", ORDERS, "--api-keys", keys, "--rate-limit", 2) as server:
         replies = [server.fetch("/mcp", rpc("ping"), key=ERIN) for _ in range(3)]
         assert [reply.status for reply in replies] == [200, 200, 429]
         assert 0 < int(replies[2].headers["Retry-After"]) <= 30
-        assert [server.fetch("/mcp", [rpc("ping")] * 3, key=FIONA).status for _ in range(2)] == [200, 429]
+        batches = [[rpc("ping")] * size for size in (6, 3, 3)]
+        assert [server.fetch("/mcp", batch, key=FIONA).status for batch in batches] == [400, 200, 429]
 
 
 def test_a_key_is_revoked_by_editing_the_file(tmp_path):

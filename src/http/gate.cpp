@@ -118,15 +118,19 @@ std::shared_ptr<const ApiKey> Gate::key_for(std::string_view presented) const {
               "Send one as `Authorization: Bearer KEY` or `X-API-Key: KEY`.");
 }
 
-std::optional<Response> Gate::throttle(const ApiKey& key, std::int64_t requests) {
+std::optional<Response> Gate::throttle(const ApiKey& key, std::int64_t requests, std::int64_t paid) {
   constexpr Clock::duration minute = std::chrono::minutes(1);
   const std::optional<std::int64_t> limit = key.rate_limit ? key.rate_limit : options_.rate_limit;
   if (!limit) return std::nullopt;
+  if (requests > *limit) {
+    throw Error("bad_request", fmt::format("The batch is over this key's {} requests a minute.", *limit),
+                "Send smaller batches.");
+  }
 
   const std::scoped_lock lock(mutex_);
   const Clock::time_point now = Clock::now();
   Clock::time_point& repaid = repaid_[key.caller.name];
-  const Clock::time_point repaid_with_these = std::max(repaid, now) + minute / *limit * requests;
+  const Clock::time_point repaid_with_these = std::max(repaid, now) + minute / *limit * (requests - paid);
   if (repaid_with_these <= now + minute) {
     repaid = repaid_with_these;
     return std::nullopt;

@@ -53,8 +53,9 @@ class Gate {
   void check_source(const Request& request) const;
   /// Refuses with `unauthorized`, or `forbidden` where a key claims to speak for another and may not.
   Pass identify(const Request& request) const;
-  /// Counts `requests` against the key's limit. If they are too many, counts none and returns the 429.
-  std::optional<Response> throttle(const ApiKey& key, std::int64_t requests);
+  /// Counts `requests` against the key's limit, less those that are `paid` for. If they are too many, counts none and
+  /// returns the 429; if no wait would help, refuses with `bad_request`.
+  std::optional<Response> throttle(const ApiKey& key, std::int64_t requests, std::int64_t paid = 0);
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -36,6 +36,10 @@ constexpr Clock::duration linger = 2s;
 constexpr Clock::duration heartbeat = 15s;
 constexpr std::size_t max_unsent_bytes = std::size_t{64} << 20;
 
+void add_header(std::string& head, std::string_view name, std::string_view value) {
+  head.append(name).append(": ").append(value).append("\r\n");
+}
+
 class Connection;
 
 struct Shared {
@@ -207,20 +211,20 @@ class Connection final : public EventStream, public std::enable_shared_from_this
     enter(State::Responding, loop_.shared.options.request_timeout);
     keeps_alive_ &= !loop_.is_stopping;
     std::string text = head_of(response);
-    if (response.status != 204) {
-      fmt::format_to(std::back_inserter(text), "Content-Length: {}\r\n", response.body.size());
-    }
+    if (response.status != 204) add_header(text, "Content-Length", fmt::format_int(response.body.size()).c_str());
     write(std::move(text.append("\r\n").append(wants_body_ ? std::string_view(response.body) : "")));
   }
 
+  /// With room for the body.
   std::string head_of(const Response& response) const {
-    const std::string_view reason = beast::obsolete_reason(beast::int_to_status(response.status));
     std::string head;
     head.reserve(response.body.size() + 300);
-    fmt::format_to(std::back_inserter(head), "HTTP/1.1 {} {}\r\nDate: {}\r\nConnection: {}\r\n", response.status,
-                   reason, loop_.date, keeps_alive_ ? "keep-alive" : "close");
-    if (!response.content_type.empty()) head.append("Content-Type: ").append(response.content_type).append("\r\n");
-    for (const auto& [name, value] : response.headers) head.append(name).append(": ").append(value).append("\r\n");
+    head.append("HTTP/1.1 ").append(fmt::format_int(response.status).c_str()) += ' ';
+    head.append(beast::obsolete_reason(beast::int_to_status(response.status))).append("\r\n");
+    add_header(head, "Date", loop_.date);
+    add_header(head, "Connection", keeps_alive_ ? "keep-alive" : "close");
+    if (!response.content_type.empty()) add_header(head, "Content-Type", response.content_type);
+    for (const auto& [name, value] : response.headers) add_header(head, name, value);
     return head;
   }
 

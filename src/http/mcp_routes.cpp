@@ -5,7 +5,7 @@
 #include <random>
 
 #include "base/document.h"
-#include "base/text.h"
+#include "base/number_text.h"
 #include "mcp/headers.h"
 
 namespace steelyard::http {
@@ -18,24 +18,20 @@ Response accepted() {
 }
 
 /// Before 2026, whatever was understood as a request has the status 200, even where it fails.
-Response response_to(const Json& request, const Json& reply) {
-  if (reply.is_null()) return accepted();
-  Response response = json_response(reply);
-  const std::optional<std::int64_t> code = reply["error"]["code"].integer();
-  if (!code) return response;
-  const auto fault = static_cast<Fault>(*code);
-  if (fault == Fault::MethodNotFound) {
-    if (mcp::is_modern(request)) response.status = 404;
-  } else if (fault != Fault::InvalidParams || mcp::lacks_envelope(request)) {
-    response.status = 400;
-  }
-  return response;
+int status_for(const Json& request, Fault fault) {
+  if (fault == Fault::MethodNotFound) return mcp::is_modern(request) ? 404 : 200;
+  return fault == Fault::InvalidParams && !mcp::lacks_envelope(request) ? 200 : 400;
+}
+
+Response response_to(const Json& request, mcp::Response reply) {
+  if (reply.text.empty()) return accepted();
+  return {reply.fault ? status_for(request, *reply.fault) : 200, std::move(reply.text)};
 }
 
 mcp::Exchange exchange_for(const Request& request, const Pass& pass, Arrival arrival) {
   mcp::Exchange exchange{pass.caller, std::move(arrival)};
   if (const std::string_view chars = request.header("X-Max-Response-Chars"); !chars.empty()) {
-    const std::int64_t wanted = Json::number(std::string(chars)).integer().value_or(0);
+    const std::int64_t wanted = number_in<std::int64_t>(chars).value_or(0);
     if (wanted < mcp::min_response_chars) {
       throw Error("bad_request",
                   fmt::format("X-Max-Response-Chars must be a whole number, {} or more.", mcp::min_response_chars));
@@ -50,7 +46,7 @@ std::pair<std::string, std::string> owner_of(const Pass& pass) {
 }
 
 mcp::Conversation::Channel channel_to(const std::shared_ptr<EventStream>& stream) {
-  return {[stream](const Json& message) { stream->send("message", message.dump()); },
+  return {[stream](std::string_view message) { stream->send("message", message); },
           [stream](mcp::Conversation::Job job) { stream->post(std::move(job)); }};
 }
 
@@ -108,8 +104,8 @@ std::variant<Json, Response> McpRoutes::message_of(const Request& request, const
     return Response{400, mcp::error_response({}, Fault::ParseError, error.message).dump()};
   }
   // The request has paid for one message already.
-  if (const std::int64_t more = std::ssize(message.items()) - 1; more > 0) {
-    if (std::optional<Response> refusal = gate_.throttle(*pass.key, more)) return std::move(*refusal);
+  if (const std::int64_t count = std::ssize(message.items()); count > 1) {
+    if (std::optional<Response> refusal = gate_.throttle(*pass.key, count, 1)) return std::move(*refusal);
   }
   return message;
 }

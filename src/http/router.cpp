@@ -55,12 +55,12 @@ Answer Router::answer(const Request& request) {
       } catch (const std::exception& fault) {
         response = failure_response(fault);
       }
-      complete(response, receipt);
+      complete(response, std::move(receipt));
       return response;
     };
   }
   auto* subscription = std::get_if<Subscription>(&answer);
-  complete(subscription ? subscription->response : std::get<Response>(answer), receipt);
+  complete(subscription ? subscription->response : std::get<Response>(answer), std::move(receipt));
   return answer;
 }
 
@@ -120,12 +120,13 @@ std::string Router::id_for(const Request& request) {
   const std::string_view given = request.header("X-Request-Id");
   const auto is_plain = [](char c) { return c > ' ' && c <= '~'; };
   if (!given.empty() && given.size() <= 128 && std::ranges::all_of(given, is_plain)) return std::string(given);
-  return fmt::format("{}-{}", id_prefix_, ++requests_);
+  return id_prefix_ + fmt::format_int(++requests_).c_str();
 }
 
-void Router::complete(Response& response, const Receipt& receipt) {
+void Router::complete(Response& response, Receipt receipt) {
   monitor_.count_response(receipt.route, response.status);
-  if (!receipt.request_id.empty()) response.headers.emplace_back("X-Request-Id", receipt.request_id);
+  response.headers.reserve(6);
+  if (!receipt.request_id.empty()) response.headers.emplace_back("X-Request-Id", std::move(receipt.request_id));
   // What one caller may see, a shared cache must not show to another.
   response.headers.emplace_back("Cache-Control", "no-store");
   response.headers.emplace_back("X-Content-Type-Options", "nosniff");

@@ -35,14 +35,14 @@ class Router {
   std::string_view route_name(std::string_view path) const;
   Error no_route(std::string_view path) const;
   std::string id_for(const Request& request);
-  void complete(Response& response, const Receipt& receipt);
+  void complete(Response& response, Receipt receipt);
 
   Gate& gate_;
   McpRoutes& mcp_;
   const RestRoutes& rest_;
   Ledger& ledger_;
   Monitor& monitor_;
-  std::string id_prefix_ = random_id().substr(0, 12);
+  std::string id_prefix_ = random_id().substr(0, 12) + '-';
   std::atomic<std::uint64_t> requests_ = 0;
 };
 

@@ -15,7 +15,7 @@ void Conversation::receive(Json message, Exchange exchange) {
   } else if (server_.may_wait(message)) {
     start(std::move(message), std::move(exchange));
   } else {
-    send(server_.handle(message, exchange));
+    send(server_.handle(message, exchange).text);
   }
 }
 
@@ -23,7 +23,8 @@ void Conversation::start(Json message, Exchange exchange) {
   const std::scoped_lock lock(mutex_);
   if (waiting_.size() == max_waiting_calls) {
     send(error_response(message["id"], Fault::InvalidRequest,
-                        fmt::format("busy: {} calls are waiting.", max_waiting_calls)));
+                        fmt::format("busy: {} calls are waiting.", max_waiting_calls))
+             .dump());
     return;
   }
   const auto call = waiting_.insert(waiting_.end(), {std::move(message), std::move(exchange)});
@@ -34,8 +35,8 @@ void Conversation::finish(std::list<Waiting>::iterator call, const std::stop_tok
   {
     const std::stop_callback link(abandoned, [&] { call->cancellation.request_stop(); });
     call->exchange.cancellation = call->cancellation.get_token();
-    const Json response = server_.handle(call->message, call->exchange);
-    if (!call->cancellation.stop_requested()) send(response);
+    const Response response = server_.handle(call->message, call->exchange);
+    if (!call->cancellation.stop_requested()) send(response.text);
   }
   const std::scoped_lock lock(mutex_);
   waiting_.erase(call);
@@ -48,8 +49,8 @@ void Conversation::cancel(const Json& id) {
   }
 }
 
-void Conversation::send(const Json& response) const {
-  if (!response.is_null()) channel_.send(response);
+void Conversation::send(std::string_view response) const {
+  if (!response.empty()) channel_.send(response);
 }
 
 }  // namespace steelyard::mcp

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <stop_token>
+#include <string_view>
 
 #include "base/unique_function.h"
 #include "mcp/server.h"
@@ -19,8 +20,8 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   using Job = UniqueFunction<void(const std::stop_token& abandoned)>;
 
   struct Channel {
-    /// Called from any thread.
-    std::function<void(const Json& message)> send;
+    /// Takes one line of JSON, from any thread.
+    std::function<void(std::string_view message)> send;
     /// Runs a job on another thread.
     std::function<void(Job job)> post;
   };
@@ -39,7 +40,7 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   void start(Json message, Exchange exchange);
   void finish(std::list<Waiting>::iterator call, const std::stop_token& abandoned);
   void cancel(const Json& id);
-  void send(const Json& response) const;
+  void send(std::string_view response) const;
 
   const Server& server_;
   Channel channel_;

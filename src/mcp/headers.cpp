@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "base/text.h"
-#include "mcp/server.h"
+#include "mcp/protocol.h"
 
 namespace steelyard::mcp {
 namespace {

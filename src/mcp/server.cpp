@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/suggestions.h"
 #include "base/text.h"
 
@@ -16,10 +18,9 @@ constexpr int cache_milliseconds = 60'000;
 constexpr std::string_view guidance =
     "Answer questions about the data through these metrics, never with SQL or arithmetic of your own. Find the metric "
     "with list_metrics and its fields with list_dimensions, then call run_query; joins are made for you. Use only "
-    "names "
-    "that a tool returned, and say so when no metric fits. An error's suggested_retry works as it stands; else choose "
-    "from its candidates. Report the metric, the filters, and any assumptions and warnings. Never present truncated "
-    "rows as complete, or add up rows for a total: ask again without the grouping.";
+    "names that a tool returned, and say so when no metric fits. An error's suggested_retry works as it stands; else "
+    "choose from its candidates. Report the metric, the filters, and any assumptions and warnings. Never present "
+    "truncated rows as complete, or add up rows for a total: ask again without the grouping.";
 
 constexpr std::string_view guided_guidance =
     "Answer questions about the data through these tools, never with SQL or arithmetic of your own. First call plan "
@@ -45,12 +46,18 @@ struct Rejection {
   Json data;
 };
 
-Json capabilities() {
-  return Json::object({{"tools", Json::object()}});
+Response rejected(const Json& error) {
+  return {error.dump(), static_cast<Fault>(error["error"]["code"].integer().value_or(0))};
 }
 
-Json supported_versions() {
-  return std::vector<std::string>(revisions.begin(), revisions.end());
+Response batch_overflow(const Json& request) {
+  return rejected(
+      error_response(id_of(request), Fault::InvalidRequest,
+                     fmt::format("The batch's results are over {} MiB. Send this by itself.", max_batch_bytes >> 20)));
+}
+
+Json capabilities() {
+  return Json::object({{"tools", Json::object()}});
 }
 
 Json cacheable(Json result) {
@@ -58,40 +65,6 @@ Json cacheable(Json result) {
 }
 
 }  // namespace
-
-Json own_info() {
-  return Json::object({{"name", "steelyard"}, {"version", version()}});
-}
-
-Json error_response(Json id, Fault fault, std::string message, Json data) {
-  Json error = Json::object({{"code", std::to_underlying(fault)}, {"message", std::move(message)}});
-  error.set_unless_blank("data", std::move(data));
-  return Json::object({{"jsonrpc", "2.0"}, {"id", std::move(id)}, {"error", std::move(error)}});
-}
-
-Json unsupported_version(Json id, std::string_view requested) {
-  return error_response(std::move(id), Fault::UnsupportedVersion, "Unsupported protocol version.",
-                        Json::object({{"supported", supported_versions()}, {"requested", requested}}));
-}
-
-Json missing_envelope(Json id) {
-  return error_response(std::move(id), Fault::InvalidParams,
-                        fmt::format("`_meta` needs {} and {}.", version_key, capabilities_key));
-}
-
-Json id_of(const Json& message) {
-  const Json& id = message["id"];
-  return id.is_string() || id.is_number() ? id : Json();
-}
-
-bool is_modern(const Json& message) {
-  return message["params"]["_meta"].find(version_key) || message["method"].text() == "server/discover";
-}
-
-bool lacks_envelope(const Json& message) {
-  const Json& meta = message["params"]["_meta"];
-  return is_modern(message) && (!meta[version_key].is_string() || !meta[capabilities_key].is_object());
-}
 
 void check_toolsets(const std::vector<std::string>& toolsets) {
   for (const std::string& toolset : toolsets) {
@@ -117,23 +90,20 @@ Server::Server(const Engine& engine, Ledger& ledger, const std::vector<std::stri
   }
 }
 
-Json Server::handle(const Json& message, const Exchange& exchange) const {
+Response Server::handle(const Json& message, const Exchange& exchange) const {
   if (!message.is_array()) return handle_one(message, exchange);
   if (message.items().empty() || message.items().size() > max_batch) {
-    return error_response({}, Fault::InvalidRequest, fmt::format("A batch holds 1 to {} messages.", max_batch));
+    return rejected(
+        error_response({}, Fault::InvalidRequest, fmt::format("A batch holds 1 to {} messages.", max_batch)));
   }
-  Json responses;
-  std::size_t bytes = 0;
+  std::string texts;
   for (const Json& item : message.items()) {
-    Json response = bytes > max_batch_bytes && item.find("id")
-                        ? error_response(id_of(item), Fault::InvalidRequest,
-                                         fmt::format("The batch's results are over {} MiB. Send this by itself.",
-                                                     max_batch_bytes >> 20))
-                        : handle_one(item, exchange);
-    for (const Json& block : response["result"]["content"].items()) bytes += block["text"].text().size();
-    if (!response.is_null()) responses.push(std::move(response));
+    const bool has_room = texts.size() <= max_batch_bytes || !item.find("id");
+    const Response response = has_room ? handle_one(item, exchange) : batch_overflow(item);
+    if (!response.text.empty()) texts.append(texts.empty() ? "[" : ",").append(response.text);
   }
-  return responses;
+  if (!texts.empty()) texts += ']';
+  return {std::move(texts)};
 }
 
 bool Server::may_wait(const Json& message) const {
@@ -143,47 +113,51 @@ bool Server::may_wait(const Json& message) const {
   return tool && tool->touches_warehouse();
 }
 
-Json Server::handle_one(const Json& message, const Exchange& exchange) const {
-  Json id = id_of(message);
+Response Server::handle_one(const Json& message, const Exchange& exchange) const {
+  const Json id = id_of(message);
   const Json& method = message["method"];
-  const Json& params = message["params"];
   // We send no requests, so a response is to nothing.
   if (method.is_null() && (message.find("result") || message.find("error"))) return {};
   if (message["jsonrpc"] != "2.0" || !method.is_string() || (id.is_null() && message.find("id"))) {
-    return error_response(
-        id, Fault::InvalidRequest,
-        R"(A request is an object with "jsonrpc": "2.0", a `method`, and a string or number as `id`.)");
+    return rejected(
+        error_response(id, Fault::InvalidRequest,
+                       R"(A request is an object with "jsonrpc": "2.0", a `method`, and a string or number as `id`.)"));
   }
   if (id.is_null()) return {};
+  const Json& params = message["params"];
   if (!params.is_object() && !params.is_null()) {
-    return error_response(id, Fault::InvalidParams, "`params` must be an object.");
+    return rejected(error_response(id, Fault::InvalidParams, "`params` must be an object."));
   }
-  if (const Json& asked = params["_meta"][version_key]; asked.is_string() && asked.text() != revisions.front()) {
-    return unsupported_version(id, asked.text());
+  const bool modern = is_modern(message);
+  if (modern) {
+    const Json& asked = params["_meta"][version_key];
+    if (asked.is_string() && asked.text() != revisions.front()) return rejected(unsupported_version(id, asked.text()));
+    if (lacks_envelope(message)) return rejected(missing_envelope(id));
   }
-  if (lacks_envelope(message)) return missing_envelope(id);
 
   try {
-    const bool modern = is_modern(message);
-    Json result = dispatch(method.text(), params, modern, exchange);
-    if (modern) result.set("resultType", "complete");
-    Json response;
-    response.set("jsonrpc", "2.0").set("id", std::move(id)).set("result", std::move(result));
+    std::string result = result_of(method.text(), params, modern, exchange);
+    if (modern) result.insert(result.size() - 1, R"(,"resultType":"complete")");
+    Response response;
+    response.text.reserve(result.size() + 64);
+    id.dump_to(response.text.append(R"({"jsonrpc":"2.0","id":)"));
+    response.text.append(R"(,"result":)").append(result) += '}';
     return response;
   } catch (Rejection& rejection) {
-    return error_response(id, rejection.fault, std::move(rejection.message), std::move(rejection.data));
+    return rejected(error_response(id, rejection.fault, std::move(rejection.message), std::move(rejection.data)));
   }
 }
 
-Json Server::dispatch(std::string_view method, const Json& params, bool modern, const Exchange& exchange) const {
+std::string Server::result_of(std::string_view method, const Json& params, bool modern,
+                              const Exchange& exchange) const {
   if (method == "tools/call") return call_tool(params, exchange);
   if (method == "tools/list") {
     Json list = Json::object({{"tools", definitions_for(*exchange.caller)}});
-    return modern ? cacheable(std::move(list)) : list;
+    return (modern ? cacheable(std::move(list)) : std::move(list)).dump();
   }
-  if (method == "server/discover") return discover();
-  if (method == "initialize" && !modern) return initialize(params);
-  if (method == "ping" && !modern) return Json::object();
+  if (method == "server/discover") return discover().dump();
+  if (method == "initialize" && !modern) return initialize(params).dump();
+  if (method == "ping" && !modern) return "{}";
   throw Rejection{Fault::MethodNotFound, fmt::format("There is no method '{}'.", excerpt(method))};
 }
 
@@ -204,7 +178,7 @@ Json Server::discover() const {
                                  {"_meta", Json::object({{std::string(server_info_key), own_info()}})}}));
 }
 
-Json Server::call_tool(const Json& params, const Exchange& exchange) const {
+std::string Server::call_tool(const Json& params, const Exchange& exchange) const {
   const std::string_view name = params["name"].text();
   const Operation* tool = tool_named(name);
   if (!tool) {
@@ -223,12 +197,11 @@ Json Server::call_tool(const Json& params, const Exchange& exchange) const {
   const Reply reply = ledger_.invoke(*tool, call, exchange.arrival);
 
   // There is no structuredContent: clients would read its long decimals as doubles.
-  Json text;
-  text.set("type", "text").set("text", reply.body.dump());
-  Json content;
-  content.push(std::move(text));
-  Json result;
-  result.set("content", std::move(content)).set("isError", !reply.error_code.empty());
+  const std::string body = reply.body.dump();
+  std::string result;
+  result.reserve(body.size() + body.size() / 4 + 64);
+  append_json_string(result.append(R"({"content":[{"type":"text","text":)"), body);
+  result += reply.error_code.empty() ? R"(}],"isError":false})" : R"(}],"isError":true})";
   return result;
 }
 
@@ -247,15 +220,18 @@ const Operation* Server::tool_named(std::string_view name) const {
 }
 
 std::string Server::instructions() const {
-  std::string text(tool_named("plan") ? guided_guidance : guidance);
+  std::vector<std::string_view> parts;
+  if (tool_named("plan")) {
+    parts.push_back(guided_guidance);
+  } else if (tool_named("run_query")) {
+    parts.push_back(guidance);
+  }
   if (tool_named("read_query")) {
-    const bool has_metrics = tool_named("plan") || tool_named("run_query");
-    text = has_metrics ? fmt::format("{} Only where no metric fits: {}", text, database_guidance) : database_guidance;
+    if (!parts.empty()) parts.emplace_back("Only where no metric fits:");
+    parts.push_back(database_guidance);
   }
-  if (tool_named("read_model")) {
-    const bool has_others = tool_named("plan") || tool_named("run_query") || tool_named("read_query");
-    text = has_others ? fmt::format("{} {}", text, architect_guidance) : architect_guidance;
-  }
+  if (tool_named("read_model")) parts.push_back(architect_guidance);
+  std::string text = parts.empty() ? std::string(guidance) : join(parts, " ");
   if (!engine_.has_model()) return text;
   const std::shared_ptr<const Snapshot> snapshot = engine_.snapshot();
   for (const std::string_view own : {snapshot->model->description, snapshot->model->ai.instructions}) {

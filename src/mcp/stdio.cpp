@@ -14,6 +14,8 @@
 namespace steelyard::mcp {
 namespace {
 
+constexpr std::size_t max_line_bytes = std::size_t{8} << 20;
+
 /// Calls `take` with each line of standard input, or with nothing for one that is too long to keep.
 void read_lines(auto&& take) {
   std::string line;
@@ -37,8 +39,8 @@ void read_lines(auto&& take) {
 }
 
 /// One fwrite is atomic between threads.
-void send(const Json& message) {
-  const std::string line = message.dump() + '\n';
+void send(std::string_view message) {
+  const std::string line = fmt::format("{}\n", message);
   std::fwrite(line.data(), 1, line.size(), stdout);
   std::fflush(stdout);
 }
@@ -53,13 +55,14 @@ void serve_stdio(const Server& server, const Caller& caller, int max_workers) {
 
   read_lines([&](std::optional<std::string_view> line) {
     if (!line) {
-      send(error_response({}, Fault::InvalidRequest, fmt::format("A message is over {} MiB.", max_line_bytes >> 20)));
+      send(error_response({}, Fault::InvalidRequest, fmt::format("A message is over {} MiB.", max_line_bytes >> 20))
+               .dump());
       return;
     }
     try {
       if (!trim(*line).empty()) conversation->receive(parse_json(*line), exchange);
     } catch (const Error& error) {
-      send(error_response({}, Fault::ParseError, error.message));
+      send(error_response({}, Fault::ParseError, error.message).dump());
     }
   });
 }

@@ -5,8 +5,6 @@
 
 namespace steelyard::mcp {
 
-inline constexpr std::size_t max_line_bytes = std::size_t{8} << 20;
-
 /// Returns at the end of the input, once every call that was read is answered. At most `max_workers` calls wait for a
 /// warehouse at once; other calls never wait behind them.
 void serve_stdio(const Server& server, const Caller& caller, int max_workers);

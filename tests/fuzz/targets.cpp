@@ -140,8 +140,9 @@ void json_rpc(std::string_view input) {
   require(parse_json(message.dump()) == message, "A message is written as it was read.");
 
   server.may_wait(message);
-  const std::string response = server.handle(message, {std::make_shared<const Caller>()}).dump();
-  require(!response.contains('\n') && parse_json(response).dump() == response, "A response is a line of JSON.");
+  const std::string response = server.handle(message, {std::make_shared<const Caller>()}).text;
+  require(response.empty() || (!response.contains('\n') && parse_json(response).dump() == response),
+          "A response is a line of JSON.");
   require(!response.contains("Steelyard failed") || input.contains("failed"), "A call never fails inside.", response);
 }
 
