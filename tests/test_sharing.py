@@ -30,6 +30,8 @@ class Warehouse:
         self.flags = ["--connections", connections_of(folder, held=profile)]
 
     def answer(self, request):
+        if request.text.startswith("SHOW STATS"):
+            return 200, {"columns": []}
         if request.method == "POST":
             with self.lock:
                 self.statements.append(request.text)

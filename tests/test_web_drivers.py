@@ -14,6 +14,7 @@ import pytest
 from bridges.loopback import http_server, running
 from engines import make_certificate
 
+from program import ORDERS, run_json
 from sources import check, connections_of, rows_of, select
 
 SECRET = "hush-7c1d"
@@ -91,6 +92,22 @@ class TestTrino:
         assert (
             mock.requests[-1].headers["Authorization"] == "Basic " + base64.b64encode(f"me:{SECRET}".encode()).decode()
         )
+
+    def test_its_statistics_shape_the_plan(self, mock, tmp_path):
+        def sql_with(rows):
+            columns = [{"name": "", "type": kind} for kind in ["varchar", *["double"] * 4]]
+            statistics = [["customer_id", None, 3.0, 0.0, None], [None, None, None, None, rows]]
+            mock.routes = {"POST /v1/statement": [{"columns": columns, "data": statistics}]}
+            connections = connections_of(tmp_path, mock=mock.address | self.profile)
+            flags = ["--model", ORDERS / "model.yaml", "--connections", connections, "--trust-keys"]
+            return run_json("query", "--metrics", "revenue", "--group-by", "region", "--prepare", *flags)["sql"]
+
+        assert sql_with(6.0).count("GROUP BY") == 1
+        assert sql_with(6e20).count("GROUP BY") == 2
+
+    def test_a_host_that_is_a_url_keeps_its_port(self, mock, tmp_path):
+        mock.routes = {"POST /v1/statement": [{"columns": []}]}
+        assert check(tmp_path, {"type": "trino", "host": mock.url})["status"] == "ok"
 
     def test_cancels(self, mock):
         mock.routes = {"": [{"nextUri": f"{mock.url}/q/1"}]}

@@ -58,8 +58,8 @@ class Inquiry {
       const Dataset& table = model_[model_.calendar.table.to];
       const std::string sql = print(period_lister(period, compilation_.context()));
       std::vector<Moment>& bounds = (*calendar)[std::to_underlying(grain)];
-      bounds = snapshot_.period_bounds.answer(session_.question(sql, table),
-                                              [&] { return bounds_in(rows_of(sql, session_)); });
+      bounds =
+          snapshot_.period_bounds.answer(session_.question(sql), [&] { return bounds_in(rows_of(sql, session_)); });
       if (!bounds.empty()) continue;
       if (!wishes().needs_calendar) return false;
       throw Error("invalid_calendar",
@@ -90,7 +90,7 @@ class Inquiry {
       }
     }
     const auto check = [&] { return fault_of(rollup, rollup.check, compilation_, session_); };
-    const WarehouseQuestion question = session_.question(rollup.name, model_[rollup.home]);
+    const WarehouseQuestion question = session_.question(rollup.name);
     facts_.rollup_faults[rollup.name] = question.data_version ? snapshot_.rollup_faults.answer(question, check)
                                         : rollup.check == Rollup::Check::RowCount
                                             ? check()
@@ -119,7 +119,7 @@ class Inquiry {
 
   bool is_enforced(const Relationship& relationship) {
     const auto read = [&] { return session_.foreign_keys(); };
-    const WarehouseQuestion question = session_.question("foreign keys", model_[relationship.from]);
+    const WarehouseQuestion question = session_.question("foreign keys");
     return snapshot_.foreign_keys.answer(question, read)->enforce(relationship, model_);
   }
 
@@ -131,13 +131,13 @@ class Inquiry {
 
   std::shared_ptr<const TableSize> size_of(DatasetId id) {
     const auto ask = [&] { return std::make_shared<const TableSize>(session_.size_of(model_[id])); };
-    return snapshot_.table_sizes.answer(session_.question(model_[id].name, model_[id]), ask);
+    return snapshot_.table_sizes.answer(session_.question(model_[id].name), ask);
   }
 
   /// A proof is worth its scan only where it is certain to last until the data changes. It costs a query that reads
   /// every row less than it saves; any other must show that it is not alone, by coming twice.
   bool is_proven(RelationshipId id, bool reads_all_rows) {
-    const WarehouseQuestion question = session_.question(model_[id].name, model_[model_[id].from]);
+    const WarehouseQuestion question = session_.question(model_[id].name);
     if (!question.data_version || !compilation_.context().allows(Rewrite::ProveIntegrity)) return false;
     const Relationship& relationship = model_[id];
     if (!is_stored(relationship.from, relationship.from_columns) ||

@@ -49,7 +49,7 @@ Texts columns_of(const Key& key, const Model& model) {
 Type probed_type(FieldId field, const Compilation& compilation, Session& session, const Snapshot& snapshot) {
   const Context& context = compilation.context();
   const std::string sql = sql::print(type_probe(field, context), compilation.dialect());
-  return snapshot.column_types.answer(session.question(sql, context.model[context.model[field].dataset]), [&] {
+  return snapshot.column_types.answer(session.question(sql), [&] {
     FirstRow probe;
     session.run(sql, probe);
     return probe.type;
@@ -61,7 +61,7 @@ void verify_keys(const Compilation& compilation, Session& session, const Snapsho
   for (const KeyClaim& claim : compilation.planning().notes().keys) {
     const Dataset& dataset = context.model[claim.dataset];
     const std::string sql = sql::print(duplicate_finder(claim, context), compilation.dialect());
-    snapshot.unique_keys.answer(session.question(sql, dataset), [&] {
+    snapshot.unique_keys.answer(session.question(sql), [&] {
       FirstRow duplicate;
       if (claim.validity || !session.enforces_key(dataset, columns_of(*claim.key, context.model)))
         session.run(sql, duplicate);

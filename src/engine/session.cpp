@@ -44,18 +44,18 @@ Connection& Session::connection() {
 }
 
 /// It takes no permit, so that a call which another's rows will answer is never refused as `busy`.
-std::optional<std::string> Session::data_version(const TableName* table) {
+std::optional<std::string> Session::data_version() {
   if (!warehouse_.has_data_versions()) return std::nullopt;
   return discreetly([&] {
     if (!connection_) connection_ = warehouse_.connect(interruption_);
-    return connection_->data_version(table);
+    return connection_->data_version();
   });
 }
 
 /// The SQL holds every policy that applies, with the caller's attributes. So callers who may see different rows never
 /// have the same key.
 std::string Session::key_of(std::string_view sql) {
-  const std::string version = data_version(nullptr).value_or("");
+  const std::string version = data_version().value_or("");
   return fmt::format("{} {} {}{}", fmt::ptr(&warehouse_), version.size(), version, sql);
 }
 
@@ -98,9 +98,8 @@ void Session::run_raw(std::string_view sql, RowSink& sink) {
   discreetly([&] { connection().run_raw(sql, sink, interruption_); });
 }
 
-WarehouseQuestion Session::question(std::string_view sql, const Dataset& dataset) {
-  const TableName table = table_of(dataset);
-  return {fmt::format("{}\n{}", warehouse_.name(), sql), data_version(table.parts.empty() ? nullptr : &table)};
+WarehouseQuestion Session::question(std::string_view sql) {
+  return {fmt::format("{}\n{}", warehouse_.name(), sql), data_version()};
 }
 
 TableSize Session::size_of(const Dataset& dataset) {

@@ -46,8 +46,8 @@ class Session {
   /// For SQL that the caller wrote, and that passed `Warehouse::check_raw`.
   void run_raw(std::string_view sql, RowSink& sink);
 
-  /// What to ask a Memory about the result of `sql`, which reads `dataset`.
-  WarehouseQuestion question(std::string_view sql, const Dataset& dataset);
+  /// What to ask a Memory about the result of `sql`.
+  WarehouseQuestion question(std::string_view sql);
   /// Empty where the warehouse has no statistics, or keeps them from us.
   TableSize size_of(const Dataset& dataset);
   std::shared_ptr<const ForeignKeys> foreign_keys();
@@ -61,7 +61,7 @@ class Session {
   auto discreetly(auto&& action) const;
   /// With a permit to use it.
   Connection& connection();
-  std::optional<std::string> data_version(const TableName* table);
+  std::optional<std::string> data_version();
   std::string key_of(std::string_view sql);
   TimedRows fly(std::string_view sql, std::string key, bool must_record, RowSink& sink);
 

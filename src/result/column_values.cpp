@@ -1,7 +1,6 @@
 #include "result/column_values.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <new>
@@ -9,6 +8,7 @@
 #include <utility>
 
 #include "base/calendar.h"
+#include "base/number_text.h"
 #include "base/text.h"
 #include "result/cell_text.h"
 
@@ -18,13 +18,6 @@ namespace {
 int places_of(std::string_view number) {
   const std::size_t point = number.find('.');
   return point == std::string_view::npos ? 0 : static_cast<int>(number.size() - point - 1);
-}
-
-template <class Number>
-std::optional<Number> number_in(std::string_view text) {
-  Number number{};
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return failure == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 /// `number` times 10^`scale`, if a decimal holds that.

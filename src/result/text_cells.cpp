@@ -1,20 +1,19 @@
 #include "result/text_cells.h"
 
 #include <algorithm>
-#include <charconv>
+#include <climits>
+#include <optional>
 
 #include "base/calendar.h"
+#include "base/number_text.h"
 #include "base/text.h"
 #include "result/cell_text.h"
 
 namespace steelyard {
 namespace {
 
-template <class Number>
-bool parse(std::string_view text, Number& number) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return failure == std::errc() && end == text.data() + text.size();
+std::string_view without_plus(std::string_view number) {
+  return number.substr(number.starts_with('+'));
 }
 
 bool all_digits(std::string_view text) {
@@ -22,9 +21,9 @@ bool all_digits(std::string_view text) {
 }
 
 Cell float_cell(std::string_view text, std::string& out) {
-  double value = 0;
-  if (!parse(text, value)) return {Type::String, text};
-  append_float(out, value);
+  const std::optional<double> value = number_in<double>(without_plus(text));
+  if (!value) return {Type::String, text};
+  append_float(out, *value);
   return {Type::Float, out};
 }
 
@@ -36,10 +35,10 @@ Cell respelled_exact_cell(std::string_view text, std::string& out) {
   std::string digits(text.substr(negative, e - negative));
   const std::size_t point = std::min(digits.find('.'), digits.size());
   digits.erase(point, 1);
-  int exponent = 0;
-  const bool has_bad_exponent =
-      e < text.size() && (!parse(text.substr(e + 1), exponent) || std::abs(exponent) > max_exponent);
-  if (digits.empty() || !all_digits(digits) || has_bad_exponent) return float_cell(text, out);
+  const int exponent = e == text.size() ? 0 : number_in<int>(without_plus(text.substr(e + 1))).value_or(INT_MAX);
+  if (digits.empty() || !all_digits(digits) || exponent < -max_exponent || exponent > max_exponent) {
+    return float_cell(text, out);
+  }
 
   const int scale = static_cast<int>(digits.size() - point) - exponent;
   const std::size_t fraction = std::max(scale, 0);

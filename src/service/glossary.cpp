@@ -78,7 +78,7 @@ std::shared_ptr<const Values> Glossary::read(FieldId field, std::string_view sea
     return std::make_shared<const Values>(field, std::move(column.texts), is_complete);
   };
   if (!search.empty()) return ask();
-  WarehouseQuestion question = session->question(sql, model[model[field].dataset]);
+  WarehouseQuestion question = session->question(sql);
   // Two fields may be one column.
   question.text += fmt::format("\n{}", std::to_underlying(field));
   return snapshot_->dimension_values.answer(std::move(question), ask);

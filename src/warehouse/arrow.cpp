@@ -3,9 +3,9 @@
 #include <arrow-adbc/adbc.h>
 
 #include <array>
-#include <charconv>
 #include <cstring>
 
+#include "base/number_text.h"
 #include "base/text.h"
 #include "result/cell_text.h"
 
@@ -16,8 +16,8 @@ namespace {
 struct DecimalLayout {
   explicit DecimalLayout(std::string_view format) {
     const std::vector<std::string_view> parts = split(format, ",");
-    if (parts.size() > 1) std::from_chars(parts[1].begin(), parts[1].end(), scale);
-    if (parts.size() > 2) std::from_chars(parts[2].begin(), parts[2].end(), bits);
+    if (parts.size() > 1) scale = number_in<int>(parts[1]).value_or(scale);
+    if (parts.size() > 2) bits = number_in<int>(parts[2]).value_or(bits);
   }
 
   int scale = 0;

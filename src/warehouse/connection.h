@@ -1,29 +1,16 @@
 // What every driver provides.
 #pragma once
 
-#include <chrono>
 #include <optional>
-#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/table_size.h"
 #include "result/rows.h"
+#include "warehouse/interruption.h"
 
 namespace steelyard {
-
-/// What ends a query early, in the warehouse too: with the error `cancelled` or `timeout`.
-struct Interruption {
-  std::stop_token cancellation;
-  std::optional<std::chrono::steady_clock::time_point> deadline;
-
-  bool is_due() const;
-  /// Throws the error, once it is due.
-  void check() const;
-  /// The time until the deadline, and at least a millisecond.
-  std::optional<std::chrono::milliseconds> time_left() const;
-};
 
 /// One to three parts, as a model writes them.
 struct TableName {
@@ -52,8 +39,8 @@ class Connection {
     run(sql, sink, interruption);
   }
 
-  /// A text that changes whenever the data does; nothing where that can't be seen. `table` is null for a query.
-  virtual std::optional<std::string> data_version(const TableName* /*table*/) { return std::nullopt; }
+  /// A text that changes whenever the data does; nothing where that can't be seen.
+  virtual std::optional<std::string> data_version() { return std::nullopt; }
 
   /// The sets of columns that the database itself keeps unique.
   virtual std::vector<std::vector<std::string>> enforced_keys(const TableName& /*table*/) { return {}; }

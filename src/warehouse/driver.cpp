@@ -7,6 +7,7 @@
 #include <map>
 #include <ranges>
 
+#include "base/number_text.h"
 #include "base/suggestions.h"
 #include "base/text.h"
 #include "result/text_rows.h"
@@ -15,8 +16,8 @@ namespace steelyard {
 namespace {
 
 constexpr std::array drivers = {
-    Driver{"duckdb", "duckdb", duckdb_connector, true},
-    Driver{"sqlite", "sqlite", sqlite_connector, true},
+    Driver{"duckdb", "duckdb", duckdb_connector},
+    Driver{"sqlite", "sqlite", sqlite_connector},
     Driver{"postgres", "postgres", postgres_connector},
     Driver{"postgresql", "postgres", postgres_connector},
     Driver{"redshift", "redshift", postgres_connector},
@@ -72,9 +73,9 @@ std::vector<ListedTable> listed_tables(Connection& connection, std::string_view 
 TableSize size_in(const std::vector<std::vector<std::string>>& rows) {
   TableSize size;
   for (const std::vector<std::string>& row : rows) {
-    size.rows = std::max(size.rows, std::strtod(row[0].c_str(), nullptr));
-    if (const double values = std::strtod(row[2].c_str(), nullptr); values > 0)
-      size.columns.push_back({row[1], values});
+    size.rows = std::max(size.rows, number_in<double>(row[0]).value_or(0));
+    const double values = number_in<double>(row[2]).value_or(0);
+    if (values > 0) size.columns.push_back({row[1], values});
   }
   return size;
 }

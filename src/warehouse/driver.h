@@ -56,7 +56,6 @@ struct Driver {
   /// Unless the profile names another.
   std::string_view dialect;
   ConnectorFactory* connector;
-  bool has_data_versions = false;
 };
 
 /// Refuses an unknown type as `invalid_connection`.

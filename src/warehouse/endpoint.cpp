@@ -8,7 +8,6 @@
 
 #include "base/text.h"
 #include "warehouse/uri.h"
-#include "warehouse/watchdog.h"
 
 namespace steelyard {
 namespace {

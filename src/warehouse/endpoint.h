@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "warehouse/connection.h"
+#include "warehouse/interruption.h"
 #include "warehouse/profile.h"
 
 namespace steelyard {

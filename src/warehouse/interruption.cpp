@@ -1,7 +1,10 @@
+#include "warehouse/interruption.h"
+
 #include <algorithm>
+#include <condition_variable>
+#include <mutex>
 
 #include "base/error.h"
-#include "warehouse/connection.h"
 
 namespace steelyard {
 
@@ -21,6 +24,19 @@ void Interruption::check() const {
     throw Error("timeout", "The query ran out of time, and was stopped.",
                 "Narrow it with a time range or a filter, or group by fewer fields.");
   }
+}
+
+void pause(std::chrono::milliseconds duration, const Interruption& interruption) {
+  const auto now = std::chrono::steady_clock::now();
+  const auto end = std::min(now + duration, interruption.deadline.value_or(now + duration));
+  sleep_unless_stopped(end - now, interruption.cancellation);
+  interruption.check();
+}
+
+void sleep_unless_stopped(std::chrono::nanoseconds duration, const std::stop_token& token) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, token, duration, [] { return false; });
 }
 
 }  // namespace steelyard

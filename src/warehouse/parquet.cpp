@@ -1,9 +1,7 @@
 #include "warehouse/parquet.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 
+#include "base/number_text.h"
 #include "base/secrets.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -35,6 +35,9 @@ void Profile::take_uri_apart() {
       if (get(part.key).empty()) settings_.set(part.key, part.value);
     }
   }
+  if (const std::string host = get("host"); !uri_scheme(host).empty() && get("port").empty()) {
+    settings_.set("port", uri_settings(host)["port"]);
+  }
   if (get("database").empty()) settings_.set_unless_blank("database", get("path"));
   if (get("username").empty()) settings_.set_unless_blank("username", get("user"));
 }
@@ -63,10 +66,8 @@ std::string Profile::require(std::string_view key) const {
 }
 
 int Profile::number(std::string_view key, int fallback, int max) const {
-  const std::string text = get(key, std::to_string(fallback));
-  int value = 0;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, value).ptr != end || value < 1 || value > max) {
+  const int value = number_in<int>(get(key, std::to_string(fallback))).value_or(0);
+  if (value < 1 || value > max) {
     throw invalid(fmt::format("needs a whole number from 1 to {} for `{}`.", max, key));
   }
   return value;

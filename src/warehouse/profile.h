@@ -34,6 +34,7 @@ class Profile {
   std::string require(std::string_view key) const;
   /// A whole number from 1 to `max`.
   int number(std::string_view key, int fallback, int max) const;
+  int port(int fallback) const { return number("port", fallback, 65535); }
   /// A setting that names a file, from the profile's folder. Empty where it is not set.
   std::string file(std::string_view key) const;
   /// The file or folder of an embedded database, which must exist.

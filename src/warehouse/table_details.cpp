@@ -94,6 +94,7 @@ void read_catalog(std::vector<TableDetails>& details, std::string_view dialect, 
 
   TextRows found;
   if (!succeeds([&] { run(fmt::format("{} ORDER BY {}", sql, query->position), found); })) return;
+  // Apart from `details`, since a second reading must replace the first.
   std::map<TableDetails*, std::vector<ColumnDetails>> columns;
   for (std::vector<std::string>& row : found.rows) {
     const auto table = by_name.find({row.at(0), row.at(1)});

@@ -10,7 +10,6 @@
 #include "base/suggestions.h"
 #include "base/text.h"
 #include "warehouse/file_groups.h"
-#include "warehouse/pooled_warehouse.h"
 
 namespace steelyard {
 namespace {
@@ -30,8 +29,9 @@ bool is_sqlite_file(const std::string& path) {
   constexpr std::string_view header = "SQLite format 3";
   std::string start(header.size(), '\0');
   std::error_code ignored;
-  if (std::filesystem::is_regular_file(path, ignored))
+  if (std::filesystem::is_regular_file(path, ignored)) {
     std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  }
   return start == header;
 }
 
@@ -40,7 +40,8 @@ bool is_sqlite_file(const std::string& path) {
 Warehouses Warehouses::of_database(const std::string& path) {
   Warehouses warehouses;
   const Json settings = Json::object({{"type", is_sqlite_file(path) ? "sqlite" : "duckdb"}, {"path", path}});
-  warehouses.all_.push_back(pooled_warehouse({"default", settings, std::filesystem::current_path(), true}));
+  warehouses.all_.push_back(
+      std::make_unique<Warehouse>(WrittenProfile{"default", settings, std::filesystem::current_path(), true}));
   warehouses.default_ = warehouses.all_.front().get();
   return warehouses;
 }
@@ -58,7 +59,7 @@ Warehouses::Warehouses(const Json& profiles, const std::string& folder, std::str
   std::vector<Warehouse*> defaults;
   for (const Json::Member& profile : profiles.members()) {
     for (const WrittenProfile& member : members_of({profile.key, profile.value, folder})) {
-      all_.push_back(pooled_warehouse(member));
+      all_.push_back(std::make_unique<Warehouse>(member));
       if (member.settings["default"].is_true()) defaults.push_back(all_.back().get());
     }
   }

@@ -1,21 +1,10 @@
 #include "warehouse/watchdog.h"
 
-#include <algorithm>
-#include <condition_variable>
 #include <mutex>
 #include <utility>
 #include <vector>
 
 namespace steelyard {
-namespace {
-
-void sleep_unless_stopped(std::chrono::nanoseconds duration, const std::stop_token& token) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, token, duration, [] { return false; });
-}
-
-}  // namespace
 
 /// One thread looks at every watchdog, so that a query that ends in time starts no thread and wakes none.
 class Watchdog::Patrol {
@@ -65,13 +54,6 @@ Watchdog::Watchdog(const Interruption& interruption, std::function<void()> stop)
 
 Watchdog::~Watchdog() {
   Patrol::instance().remove(this);
-}
-
-void pause(std::chrono::milliseconds duration, const Interruption& interruption) {
-  const auto now = std::chrono::steady_clock::now();
-  const auto end = std::min(now + duration, interruption.deadline.value_or(now + duration));
-  sleep_unless_stopped(end - now, interruption.cancellation);
-  interruption.check();
 }
 
 }  // namespace steelyard

@@ -88,11 +88,8 @@ TEST_F(Orders, RunsOnlyOneSelect) {
   EXPECT_EQ(first_row("SELECT SUM(amount) AS query FROM orders"), Texts{"450"});
 }
 
-TEST_F(Orders, ListsTablesAndColumns) {
+TEST_F(Orders, ListsTablesAndKeys) {
   EXPECT_EQ(warehouse.connect({})->tables({}).at(1).name, "orders");
-  const Column column = warehouse.columns({{{"main"}, {"Orders"}}}, {}).at(3);
-  EXPECT_EQ(column.name, "order_date");
-  EXPECT_EQ(column.type, Type::Date);
   EXPECT_TRUE(warehouse.connect({})->enforced_keys({{{"orders"}}}).empty());
 }
 

@@ -67,10 +67,8 @@ def test_values_come_back_exactly(loaded, tmp_path):
     if loaded.name in ("sqlite", "adbc"):
         expected[2][1] = Decimal("1234567890123456.8")  # SQLite stores it as a double.
     if loaded.name == "adbc":
-        expected[0][5], expected[2][5] = (
-            "2024-01-31 13:05:00.5",
-            "2024-02-29 00:00:00",
-        )  # Its driver sends them as text.
+        # Its driver sends them as text.
+        expected[0][5], expected[2][5] = "2024-01-31 13:05:00.5", "2024-02-29 00:00:00"
     response = select(tmp_path, "driver_values", "id money ratio words d ts", "--connections", loaded.connections)
     assert rows_of(response) == expected
 

@@ -98,6 +98,14 @@ def evaluate_all(server, lines, engine):
     return results
 
 
+def evaluate_on_duckdb(document, lines, folder):
+    """Leaves the model in the folder, as model.json."""
+    (folder / "model.json").write_text(json.dumps(document))
+    (folder / "seed.sql").write_text(DATA)
+    with Server("--model", folder / "model.json", "--db", folder / "seed.sql") as server:
+        return evaluate_all(server, lines, "duckdb")
+
+
 def is_same(expected, got):
     """Types count, except that a number is a number."""
     if {type(expected), type(got)} <= {int, Decimal}:
@@ -126,11 +134,8 @@ def fault(line, expected, got, engine):
 def test_every_expression_has_one_meaning(engine, is_typed, tmp_path):
     document, lines = model(is_typed)
     lines = [line for line in lines if not re.search(BEYOND_EMULATOR.get(engine.name, "^$"), line.expression)]
-    (tmp_path / "model.json").write_text(json.dumps(document))
-    (tmp_path / "seed.sql").write_text(DATA)
     engine.load(DATA)
-    with Server("--model", tmp_path / "model.json", "--db", tmp_path / "seed.sql") as server:
-        expected = evaluate_all(server, lines, "duckdb")
+    expected = evaluate_on_duckdb(document, lines, tmp_path)
     with Server("--model", tmp_path / "model.json", "--connections", engine.connections) as server:
         got = evaluate_all(server, lines, engine.dialect)
     faults = [(line, fault(line, expected[line], got[line], engine.dialect)) for line in lines]
@@ -143,11 +148,8 @@ def test_the_sql_of_a_relative_has_that_meaning_on_its_ancestor(engine, tmp_path
     if engine.name not in RELATIVES:
         pytest.skip("No dialect descends from it.")
     document, lines = model(is_typed=False)
-    (tmp_path / "model.json").write_text(json.dumps(document))
-    (tmp_path / "seed.sql").write_text(DATA)
     engine.load(DATA)
-    with Server("--model", tmp_path / "model.json", "--db", tmp_path / "seed.sql") as server:
-        expected = evaluate_all(server, lines, "duckdb")
+    expected = evaluate_on_duckdb(document, lines, tmp_path)
     for dialect in RELATIVES[engine.name]:
         profiles = {"datasources": {dialect: engine.profile() | {"dialect": dialect}}}
         (tmp_path / "relative.json").write_text(json.dumps(profiles))

@@ -1,11 +1,11 @@
 // BigQuery, through its REST API: a job is inserted under an id of ours, and its results are paged.
 #include <fmt/format.h>
 
-#include <charconv>
 #include <optional>
 
 #include "base/document.h"
 #include "base/files.h"
+#include "base/number_text.h"
 #include "warehouse/crypto.h"
 #include "warehouse/driver.h"
 #include "warehouse/read_only.h"
@@ -40,11 +40,8 @@ Json unwrapped(Json value) {
 }
 
 void decode_bigquery_cell(TextCells& cells, std::size_t index, Type type, const Json& value) {
-  const std::string& text = value.text();
-  std::int64_t microseconds = 0;
-  const char* end = text.data() + text.size();
-  if (type == Type::DateTimeTz && std::from_chars(text.data(), end, microseconds).ptr == end) {
-    cells.set_timestamp(index, type, microseconds);
+  if (const auto microseconds = type == Type::DateTimeTz ? number_in<std::int64_t>(value.text()) : std::nullopt) {
+    cells.set_timestamp(index, type, *microseconds);
   } else {
     JsonRows::decode_text(cells, index, type, value);
   }
@@ -92,7 +89,7 @@ class BigQueryConnection final : public Connection {
         project_(credentials_["project_id"].is_string() ? profile.get("project", credentials_["project_id"].text())
                                                         : profile.require("project")),
         root_("/bigquery/v2/projects/" + percent_encoded(project_)),
-        http_("BigQuery", Endpoint(profile, "bigquery.googleapis.com"), profile.number("port", 443, 65535)),
+        http_("BigQuery", profile, {"bigquery.googleapis.com"}),
         api_(http_, profile.get("token"), [this] { return grant(profile_, credentials_); }) {}
 
   void run(std::string_view sql, RowSink& sink, const Interruption& interruption) override {

@@ -123,15 +123,10 @@ class LineReader {
   bool wants_more_ = true;
 };
 
-HttpClient clickhouse_client(const Profile& profile) {
-  const Endpoint endpoint(profile);
-  return {"ClickHouse", endpoint, profile.number("port", endpoint.tls == Tls::Disable ? 8123 : 8443, 65535)};
-}
-
 class ClickHouseConnection final : public Connection {
  public:
   ClickHouseConnection(const Profile& profile, const Interruption& /*interruption*/)
-      : http_(clickhouse_client(profile)),
+      : http_("ClickHouse", profile, {"localhost", 8123, 8443}),
         database_(profile.get("database", profile.get("schema"))),
         headers_{
             {"Authorization", "Basic " + base64(profile.get("username", "default") + ':' + profile.get("password"))},

@@ -45,7 +45,7 @@ class DatabricksConnection final : public RemoteConnection {
  public:
   DatabricksConnection(const Profile& profile, const Interruption& /*interruption*/)
       : profile_(profile),
-        http_("Databricks", Endpoint(profile, ""), profile.number("port", 443, 65535)),
+        http_("Databricks", profile, {.host = ""}),
         api_(http_, profile.get("token", profile.get("password")), [&profile] { return client_grant(profile); }) {}
 
  private:

@@ -28,9 +28,8 @@ struct Source {
   enum class Form : std::uint8_t { File, Script, Folder };
 
   explicit Source(const Profile& profile) : path(profile.database_file()), schema(profile.get("schema")) {
-    const std::string extension = to_lower(fs::path(path).extension().string());
-    form = fs::is_directory(path) ? Form::Folder : extension == ".sql" ? Form::Script : Form::File;
-    if (form == Form::File && (extension == ".csv" || extension == ".tsv" || extension == ".parquet")) {
+    form = fs::is_directory(path) ? Form::Folder : to_lower(path).ends_with(".sql") ? Form::Script : Form::File;
+    if (form == Form::File && duckdb::names_data_file(path)) {
       throw profile.invalid(fmt::format("names the single file {}.", path), "Name the folder that holds it.");
     }
   }
@@ -168,7 +167,7 @@ class DuckDbConnection final : public Connection {
     snapshot_->run(sql, sink, interruption);
   }
 
-  std::optional<std::string> data_version(const TableName* /*table*/) override { return snapshot_->stamp(); }
+  std::optional<std::string> data_version() override { return snapshot_->stamp(); }
 
   std::vector<std::vector<std::string>> enforced_keys(const TableName& table) override {
     return snapshot_->keys_of(table);

@@ -105,7 +105,7 @@ class Link {
     configure(endpoint, interruption);
     const bool is_socket = endpoint.host.starts_with('/');
     const bool is_mpp = profile.type() == "starrocks" || profile.type() == "doris";
-    const int port = profile.number("port", is_mpp ? 9030 : profile.type() == "tidb" ? 4000 : 3306, 65535);
+    const int port = profile.port(is_mpp ? 9030 : profile.type() == "tidb" ? 4000 : 3306);
     const std::string database = profile.get("database", profile.get("schema"));
     const std::string catalog = is_mpp && !database.empty() ? profile.get("catalog") : "";
     if (!c_.mysql_real_connect(handle(), is_socket ? "localhost" : endpoint.host.c_str(),
@@ -215,8 +215,10 @@ class MySqlConnection final : public Connection {
     if (!is_mysql_ && profile_.type() != "tidb") return {};
     const Interruption limit = within(10s);
     const Watchdog watchdog(limit, [this] { abandon(); });
+    TextRows indexes;
+    stream("SHOW INDEX FROM " + sql_table(table, mysql_naming), indexes);
     std::vector<std::vector<std::string>> key_columns;
-    for (const auto& index : rows_of("SHOW INDEX FROM " + sql_table(table, mysql_naming))) {
+    for (const auto& index : indexes.rows) {
       const bool is_unique = index.at(1) == "0";
       if (is_unique) key_columns.push_back({index.at(2), index.at(4)});
     }
@@ -224,11 +226,9 @@ class MySqlConnection final : public Connection {
   }
 
   std::vector<ListedTable> tables(const Interruption& interruption) override {
-    return listed_tables(
-        *this,
-        "SELECT table_schema, table_name, table_type FROM information_schema.tables WHERE LOWER(table_schema)"
-        " NOT IN ('information_schema', 'performance_schema', 'metrics_schema', 'mysql', 'sys')",
-        interruption);
+    constexpr const char* but_its_own =
+        " AND LOWER(table_schema) NOT IN ('performance_schema', 'metrics_schema', 'mysql', 'sys')";
+    return listed_tables(*this, std::string(standard_table_listing) + but_its_own, interruption);
   }
 
   bool has_hung_up() const override { return is_abandoned_; }
@@ -264,12 +264,6 @@ class MySqlConnection final : public Connection {
       link_.send(fmt::format("SET query_timeout = {}", left ? std::to_string(limit.count()) : "DEFAULT"));
     }
     time_limit_ = limit;
-  }
-
-  std::vector<std::vector<std::string>> rows_of(std::string_view sql) {
-    TextRows result;
-    stream(sql, result);
-    return std::move(result.rows);
   }
 
   void stream(std::string_view sql, RowSink& sink) {

@@ -13,7 +13,6 @@
 #include "warehouse/failure.h"
 #include "warehouse/library.h"
 #include "warehouse/read_only.h"
-#include "warehouse/watchdog.h"
 
 namespace steelyard {
 namespace {
@@ -213,7 +212,7 @@ class PostgresConnection final : public Connection {
     const bool trusts_system = endpoint.authorities.empty() && endpoint.tls == Tls::VerifyFull;
     const std::vector<std::pair<const char*, std::string>> parameters = {
         {"host", endpoint.host},
-        {"port", std::to_string(profile.number("port", profile.type() == "redshift" ? 5439 : 5432, 65535))},
+        {"port", std::to_string(profile.port(profile.type() == "redshift" ? 5439 : 5432))},
         {"user", profile.get("username")},
         {"password", profile.get("password")},
         {"dbname", profile.get("database")},

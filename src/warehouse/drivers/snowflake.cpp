@@ -2,13 +2,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/files.h"
+#include "base/number_text.h"
 #include "result/cell_text.h"
 #include "warehouse/crypto.h"
 #include "warehouse/driver.h"
-#include "warehouse/watchdog.h"
 #include "warehouse/web/http_client.h"
 #include "warehouse/web/remote_query.h"
 
@@ -44,9 +43,8 @@ std::int64_t millionths(std::string_view text) {
   const std::size_t point = std::min(text.find('.'), text.size());
   const std::string digits =
       fmt::format("{}{:0<6.6}", text.substr(0, point), text.substr(std::min(point + 1, text.size())));
-  std::int64_t value = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  return value;
+  if (const auto value = number_in<std::int64_t>(digits)) return *value;
+  throw warehouse_failure("Snowflake", Cause::Other, fmt::format("it sent '{}' for a date or a time", excerpt(text)));
 }
 
 /// A date comes as days, and a time or a timestamp as seconds.
@@ -94,9 +92,7 @@ Json login_data(const Profile& profile) {
 class SnowflakeConnection final : public RemoteConnection {
  public:
   SnowflakeConnection(const Profile& profile, const Interruption& interruption)
-      : profile_(profile),
-        http_("Snowflake", Endpoint(profile, profile.require("account") + ".snowflakecomputing.com"),
-              profile.number("port", 443, 65535)) {
+      : profile_(profile), http_("Snowflake", profile, {profile.require("account") + ".snowflakecomputing.com"}) {
     sign_in(interruption);
   }
 
@@ -171,8 +167,9 @@ class SnowflakeConnection final : public RemoteConnection {
       throw http_.failure(Cause::Other, "the result did not come as JSON");
     }
     std::vector<Column> columns;
-    for (const Json& column : result["rowtype"].items())
+    for (const Json& column : result["rowtype"].items()) {
       columns.push_back({column["name"].text(), snowflake_type(column)});
+    }
     JsonRows rows(std::move(columns), sink, decode_snowflake_cell);
     if (!rows.deliver(result["rowset"])) return;
     for (const Json& chunk : result["chunks"].items()) {

@@ -75,9 +75,7 @@ class SqliteConnection final : public Connection {
     sink.end();
   }
 
-  std::optional<std::string> data_version(const TableName* /*table*/) override {
-    return file_stamp(path_) + file_stamp(path_ + "-wal");
-  }
+  std::optional<std::string> data_version() override { return file_stamp(path_) + file_stamp(path_ + "-wal"); }
 
   std::vector<ListedTable> tables(const Interruption& interruption) override {
     return listed_tables(

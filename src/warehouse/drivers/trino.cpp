@@ -57,14 +57,10 @@ void decode_trino_cell(TextCells& cells, std::size_t index, Type type, const Jso
   }
 }
 
-HttpClient trino_client(const Profile& profile) {
-  const Endpoint endpoint(profile);
-  return {"Trino", endpoint, profile.number("port", endpoint.tls == Tls::Disable ? 8080 : 443, 65535)};
-}
-
 class TrinoConnection final : public Connection {
  public:
-  TrinoConnection(const Profile& profile, const Interruption& /*interruption*/) : http_(trino_client(profile)) {
+  TrinoConnection(const Profile& profile, const Interruption& /*interruption*/)
+      : http_("Trino", profile, {"localhost", 8080, 443}) {
     const std::string user = profile.get("username", "steelyard");
     const std::string password = profile.get("password");
     const std::string token = profile.get("token");
@@ -90,6 +86,24 @@ class TrinoConnection final : public Connection {
   /// Trino takes one statement, and one that starts as a query can't write.
   void run(std::string_view sql, RowSink& sink, const Interruption& interruption) override {
     require_query(sql);
+    stream(sql, sink, interruption);
+    sink.end();
+  }
+
+  TableSize size_of(const TableName& table, const Interruption& interruption) override {
+    // Its columns are a column's name, its bytes, its distinct values, its fraction of NULLs, and the table's rows.
+    TextRows statistics;
+    stream("SHOW STATS FOR " + sql_table(table, standard_naming), statistics, interruption);
+    for (std::vector<std::string>& row : statistics.rows) row = {row.at(4), row[0], row[2]};
+    return size_in(statistics.rows);
+  }
+
+  std::vector<ListedTable> tables(const Interruption& interruption) override {
+    return listed_tables(*this, standard_table_listing, interruption);
+  }
+
+ private:
+  void stream(std::string_view sql, RowSink& sink, const Interruption& interruption) {
     Json page = fetch({"POST", "/v1/statement", headers_, std::string(sql)}, interruption);
     std::string next = next_path(page);
     RunningQuery query([&](const Interruption& limit) { http_.send({"DELETE", next, headers_}, limit); });
@@ -100,22 +114,8 @@ class TrinoConnection final : public Connection {
       if (next.empty() && !rows) throw http_.failure(Cause::Other, "the query ended with no result");
       if ((rows && !rows->deliver(page["data"])) || next.empty()) break;
     }
-    sink.end();
   }
 
-  TableSize size_of(const TableName& table, const Interruption& interruption) override {
-    // Its columns are a column's name, its bytes, its distinct values, its fraction of NULLs, and the table's rows.
-    TextRows statistics;
-    run("SHOW STATS FOR " + sql_table(table, standard_naming), statistics, interruption);
-    for (std::vector<std::string>& row : statistics.rows) row = {row.at(4), row[0], row[2]};
-    return size_in(statistics.rows);
-  }
-
-  std::vector<ListedTable> tables(const Interruption& interruption) override {
-    return listed_tables(*this, standard_table_listing, interruption);
-  }
-
- private:
   Json fetch(const HttpRequest& request, const Interruption& interruption) {
     Json page = http_.json_of(http_.send(request, interruption));
     const Json& error = page["error"];

@@ -24,14 +24,17 @@ std::string extension_of(const fs::path& path) {
 
 }  // namespace
 
+bool names_data_file(const std::string& path) {
+  return has_word(".csv .tsv .parquet", extension_of(path));
+}
+
 std::vector<std::string> data_files(const std::string& folder) {
   std::vector<std::string> files;
   std::error_code failed;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, failed)) {
-    const std::string extension = extension_of(entry.path());
-    const bool is_data = extension == ".csv" || extension == ".tsv" || extension == ".parquet";
     std::error_code ignored;
-    if (is_data && !entry.path().filename().string().starts_with('.') && entry.is_regular_file(ignored)) {
+    if (names_data_file(entry.path()) && !entry.path().filename().string().starts_with('.') &&
+        entry.is_regular_file(ignored)) {
       files.push_back(entry.path());
     }
   }

@@ -9,6 +9,8 @@
 
 namespace steelyard::duckdb {
 
+/// Whether it has the extension of a CSV or Parquet file.
+bool names_data_file(const std::string& path);
 /// The folder's data files, in order of name. Hidden files and subfolders are left out.
 std::vector<std::string> data_files(const std::string& folder);
 

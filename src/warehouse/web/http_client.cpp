@@ -12,7 +12,6 @@
 #include "warehouse/crypto.h"
 #include "warehouse/library.h"
 #include "warehouse/uri.h"
-#include "warehouse/watchdog.h"
 
 // curl.h wraps these in macros, which can't be the names of members.
 #undef curl_easy_getinfo
@@ -63,6 +62,13 @@ Cause cause_of(CURLcode code) {
                       code == CURLE_SSL_CACERT_BADFILE || code == CURLE_SSL_CERTPROBLEM ||
                       code == CURLE_UNSUPPORTED_PROTOCOL;
   return is_tls ? Cause::Tls : Cause::Network;
+}
+
+std::string origin_of(const Endpoint& endpoint, const Profile& profile, const HttpClient::Defaults& defaults) {
+  const bool is_plain = endpoint.tls == Tls::Disable;
+  return fmt::format("{}://{}:{}", is_plain ? "http" : "https",
+                     endpoint.host.contains(':') ? '[' + endpoint.host + ']' : endpoint.host,
+                     profile.port(is_plain ? defaults.plain_port : defaults.tls_port));
 }
 
 Profile address_in(std::string_view name, std::string_view url) {
@@ -246,17 +252,13 @@ std::string url_encoded(std::initializer_list<std::pair<std::string_view, std::s
   return join(encoded, "&");
 }
 
-HttpClient::HttpClient(std::string engine, Endpoint endpoint, int port)
+HttpClient::HttpClient(std::string engine, const Profile& profile, const Defaults& defaults)
     : engine_(std::move(engine)),
-      endpoint_(std::move(endpoint)),
-      origin_(fmt::format("{}://{}:{}", endpoint_.tls == Tls::Disable ? "http" : "https",
-                          endpoint_.host.contains(':') ? '[' + endpoint_.host + ']' : endpoint_.host, port)),
+      endpoint_(profile, defaults.host),
+      origin_(origin_of(endpoint_, profile, defaults)),
       transfers_(c().curl_multi_init()) {}
 
-HttpClient::HttpClient(const std::string& name, std::string_view url) : HttpClient(name, address_in(name, url)) {}
-
-HttpClient::HttpClient(std::string name, const Profile& address)
-    : HttpClient(std::move(name), Endpoint(address), address.number("port", 0, UINT16_MAX)) {
+HttpClient::HttpClient(const std::string& name, std::string_view url) : HttpClient(name, address_in(name, url), {}) {
   is_warehouse_ = false;
 }
 

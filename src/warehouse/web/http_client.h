@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "warehouse/connection.h"
 #include "warehouse/endpoint.h"
 #include "warehouse/failure.h"
+#include "warehouse/interruption.h"
 
 namespace steelyard {
 
@@ -72,8 +72,15 @@ class HttpClient {
   /// Takes what it can from the front of the body so far. False says that no more is wanted.
   using Consumer = std::function<bool(std::string& body)>;
 
+  /// For what a profile leaves out. With no host here, it must name one.
+  struct Defaults {
+    std::string host;
+    int plain_port = 443;
+    int tls_port = 443;
+  };
+
   /// `engine` names the warehouse in errors.
-  HttpClient(std::string engine, Endpoint endpoint, int port);
+  HttpClient(std::string engine, const Profile& profile, const Defaults& defaults);
   /// For a service that is no warehouse, at the origin of `url`. `name` starts the sentence of its errors, whose codes
   /// are `invalid_url`, `unreachable` and `http_error`.
   HttpClient(const std::string& name, std::string_view url);
@@ -101,8 +108,6 @@ class HttpClient {
 
  private:
   friend class HttpTransfer;
-
-  HttpClient(std::string name, const Profile& address);
 
   std::string engine_;
   Endpoint endpoint_;

@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "warehouse/driver.h"
 #include "warehouse/read_only.h"
-#include "warehouse/watchdog.h"
 
 namespace steelyard {
 

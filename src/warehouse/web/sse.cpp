@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
+#include "base/number_text.h"
 
 namespace steelyard {
 namespace {
@@ -49,8 +49,9 @@ std::optional<SseEvent> SseParser::next(HttpStream& stream, const Interruption& 
 
 std::optional<std::string_view> SseParser::next_line() {
   // The two halves of a CR LF may come apart.
-  if (start_ < buffer_.size() && std::exchange(is_after_return_, false) && buffer_[start_] == '\n')
+  if (start_ < buffer_.size() && std::exchange(is_after_return_, false) && buffer_[start_] == '\n') {
     searched_ = ++start_;
+  }
   const std::size_t end = buffer_.find_first_of("\r\n", searched_);
   searched_ = std::min(end, buffer_.size());
   check_event_size(event_.data.size() + searched_ - start_);
@@ -60,8 +61,9 @@ std::optional<std::string_view> SseParser::next_line() {
   is_after_return_ = buffer_[end] == '\r';
   searched_ = start_ = end + 1;
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (std::exchange(is_first_line_, false) && line.starts_with(byte_order_mark))
+  if (std::exchange(is_first_line_, false) && line.starts_with(byte_order_mark)) {
     line.remove_prefix(byte_order_mark.size());
+  }
   return line;
 }
 
@@ -73,10 +75,8 @@ void SseParser::take_field(std::string_view line) {
   if (name == "data") event_.data.append(value).append("\n");
   if (name == "event") event_.name = value;
   if (name == "id" && !value.contains('\0')) id_ = value;
-  if (std::uint32_t delay = 0; name == "retry") {
-    const auto [end, fault] = std::from_chars(value.begin(), value.end(), delay);
-    if (fault == std::errc() && end == value.end()) retry_ = std::chrono::milliseconds(delay);
-  }
+  if (name != "retry") return;
+  if (const auto delay = number_in<std::uint32_t>(value)) retry_ = std::chrono::milliseconds(*delay);
 }
 
 }  // namespace steelyard
