@@ -120,9 +120,11 @@ class Postgres:
         except RuntimeError as error:
             raise Failure(error) from error
         # The clock ticks every 10 ms.
-        return max(self.spent() - before, 0.01), [
-            [cell or None for cell in row] for row in csv.reader(io.StringIO(text))
-        ]
+        seconds, rows = max(self.spent() - before, 0.01), csv.reader(io.StringIO(text))
+        # Malloy packs each row into one value.
+        if "row_to_json" in sql:
+            return seconds, [list(json.loads(packed).values()) for (packed,) in rows]
+        return seconds, [[cell or None for cell in row] for row in rows]
 
 
 class Trino:

@@ -98,6 +98,8 @@ class Comparison:
             INTEGRITY: self.model_file("integrity", integrity=True),
         }
         if rollups:
+            if self.options.engine != "duckdb":
+                rollups = [rollup | {"check": "none"} for rollup in rollups]
             files[ROLLUP] = self.model_file("rollups", integrity=True, rollups=rollups)
             self.build_rollups(files[ROLLUP])
         sql: dict[str, dict[str, str]] = {title: {} for title in queries}
@@ -141,7 +143,11 @@ class Comparison:
         note(title)
         if self.options.show_sql:
             note("".join(f"-- {name}\n{sql};\n" for name, sql in (ours | theirs).items() if sql))
-        costs = {variant: self.cost(sql, is_ours=True) for variant, sql in ours.items()}
+        if self.options.engine == "trino":
+            # Whoever came first would pay for compiling the JVM's code.
+            for _ in range(2):
+                self.meter.measure(ours[PLAIN], is_ours=True)
+        costs = {variant: self.cost(sql, is_ours=not self.options.all_optimizers) for variant, sql in ours.items()}
         answer = costs[PLAIN].rows
         if not answer or not all(agree(cost.rows, answer) for cost in costs.values()):
             raise SystemExit(f"{title}: Steelyard fails, gives no rows, or disagrees with itself.")
@@ -161,23 +167,26 @@ class Comparison:
         }
 
 
-def report(engine: str, results: dict[str, dict[str, Cost]]) -> None:
-    shares: dict[str, list[float]] = {variant: [] for variant in OURS}
+def report(engine: str, results: dict[str, dict[str, Cost]], held_out: set[str]) -> None:
+    shares: dict[str, dict[str, float]] = {variant: {} for variant in OURS}
     rows = []
     for title, costs in results.items():
         best = min(costs[name].seconds for name in peers.NAMES.values())
-        row = [title, *(str(costs[name]) for name in peers.NAMES.values())]
+        row = [title + " †" * (title in held_out), *(str(costs[name]) for name in peers.NAMES.values())]
         for variant in OURS:
             row.append(str(costs.get(variant, "")))
             if variant in costs and best < math.inf:
-                shares[variant].append(costs[variant].seconds / best)
-                row[-1] += f" ({shares[variant][-1]:.2g}×)"
+                shares[variant][title] = costs[variant].seconds / best
+                row[-1] += f" ({shares[variant][title]:.2g}×)"
         rows.append(row)
     blanks = [""] * len(peers.NAMES)
-    for label, summary in ("Geometric mean", statistics.geometric_mean), ("Worst", max):
-        rows.append(
-            [f"**{label}**", *blanks, *(f"**{summary(each):.3g}×**" if each else "" for each in shares.values())]
-        )
+    for label, summary, titles in (
+        ("Geometric mean", statistics.geometric_mean, set(results)),
+        ("Of the held out, †", statistics.geometric_mean, held_out),
+        ("Worst", max, set(results)),
+    ):
+        picked = [[each[title] for title in titles & each.keys()] for each in shares.values()]
+        rows.append([f"**{label}**", *blanks, *(f"**{summary(each):.3g}×**" if each else "" for each in picked)])
     if engine == "duckdb":
         rows.append(["Target for the mean", *blanks, *(f"{target}×" for target in TARGETS.values())])
     show_machine()
@@ -193,21 +202,24 @@ def main() -> None:
     parser.add_argument("--size", type=float, default=1, help="1 is ten million orders, and TPC-H at scale 1")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each statement, of which the least counts")
     parser.add_argument("--afresh", choices=["ours", "peers", "all"], help="time these again")
+    parser.add_argument("--all-optimizers", action="store_true", help="run our SQL as the peers' is run on DuckDB")
     parser.add_argument("--show-sql", action="store_true")
     options = parser.parse_args()
 
     results: dict[str, dict[str, Cost]] = {}
+    held_out: set[str] = set()
     for model, suite in yaml.safe_load((ROOT / "bench" / "sql_cost.yaml").read_text()).items():
+        held_out |= suite["held_out"].keys()
         queries = {
             title: query
-            for title, query in suite["queries"].items()
+            for title, query in (suite["queries"] | suite["held_out"]).items()
             if any(word.lower() in f"{model} {title}".lower() for word in options.words or [""])
         }
         if queries:
             file = tables.file_of(model, options.size)
             with meters.meter_of(options.engine, file, getattr(models, model)()) as meter:
                 results |= Comparison(options, model, meter).run(queries, suite.get("rollups"))
-    report(options.engine, results)
+    report(options.engine, results, held_out)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,9 @@
 #
 # A query is Steelyard's own, and each peer's is written from it. It may have `metrics`, `group_by` (dataset.field, with
 # a :grain or not) and `filters` (whose op is =, <, <=, >, >= or in).
+#
+# Those under `held_out` were chosen after the last change to a rewrite, and before they were timed. One that leads to a
+# change moves to `queries`, and a new one takes its place.
 orders:
   rollups:
     - name: daily
@@ -25,7 +28,6 @@ orders:
     Buyers by region:
       metrics: [buyers]
       group_by: [customers.region]
-    # These were chosen once the rewrites were written, and changed none of them.
     Orders and mean amount by status and week:
       metrics: [order_count, mean_amount]
       group_by: [orders.status, orders.order_date:week]
@@ -45,6 +47,37 @@ orders:
       group_by: [orders.order_date:year]
       filters:
         - {field: customers.region, op: "=", value: north}
+  held_out:
+    Orders by category and status:
+      metrics: [order_count]
+      group_by: [products.category, orders.status]
+    Revenue by the customer's year of signing up:
+      metrics: [revenue]
+      group_by: [customers.signup_date:year]
+    Revenue by region and quarter:
+      metrics: [revenue]
+      group_by: [customers.region, orders.order_date:quarter]
+    Returned orders by category and month:
+      metrics: [order_count]
+      group_by: [products.category, orders.order_date:month]
+      filters:
+        - {field: orders.status, op: "=", value: returned}
+    Revenue and customers by region:
+      metrics: [revenue, customer_count]
+      group_by: [customers.region]
+    Buyers of one category by year:
+      metrics: [buyers]
+      group_by: [orders.order_date:year]
+      filters:
+        - {field: products.category, op: "=", value: category 7}
+    Products that were cancelled, by category:
+      metrics: [product_count]
+      group_by: [products.category]
+      filters:
+        - {field: orders.status, op: "=", value: cancelled}
+    Mean order by category:
+      metrics: [mean_amount]
+      group_by: [products.category]
 
 tpch:
   queries:
@@ -64,7 +97,6 @@ tpch:
       group_by: [orders.o_orderpriority]
       filters:
         - {field: lineitem.l_returnflag, op: "=", value: R}
-    # So were these.
     Order value by market segment and month:
       metrics: [order_value, order_count]
       group_by: [customer.c_mktsegment, orders.o_orderdate:month]
@@ -84,3 +116,39 @@ tpch:
     Buyers and order value by nation:
       metrics: [buyers, order_value]
       group_by: [nation.n_name]
+  held_out:
+    Revenue by the supplier's nation:
+      metrics: [revenue]
+      group_by: [supplier_nation.sn_name]
+    Quantity by market segment and year of shipping:
+      metrics: [quantity]
+      group_by: [customer.c_mktsegment, lineitem.l_shipdate:year]
+    Order value by region and quarter:
+      metrics: [order_value]
+      group_by: [region.r_name, orders.o_orderdate:quarter]
+    Lines and mean discount by order priority:
+      metrics: [line_count, mean_discount]
+      group_by: [orders.o_orderpriority]
+    Revenue from Asia since 1997, by nation:
+      metrics: [revenue]
+      group_by: [nation.n_name]
+      filters:
+        - {field: region.r_name, op: "=", value: ASIA}
+        - {field: orders.o_orderdate, op: ">=", value: "1997-01-01"}
+    Revenue by maker and month:
+      metrics: [revenue]
+      group_by: [part.p_mfgr, lineitem.l_shipdate:month]
+    Balance and order value by market segment:
+      metrics: [balance, order_value]
+      group_by: [customer.c_mktsegment]
+    Parts shipped by air, by maker:
+      metrics: [part_count]
+      group_by: [part.p_mfgr]
+      filters:
+        - {field: lineitem.l_shipmode, op: "=", value: AIR}
+    Revenue by the nations of supplier and customer:
+      metrics: [revenue]
+      group_by: [supplier_nation.sn_name, nation.n_name]
+    Suppliers by brand:
+      metrics: [supplier_count]
+      group_by: [part.p_brand]

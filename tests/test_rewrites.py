@@ -21,15 +21,16 @@ REWRITES = [
     "inner_joins",
     "days_first",
     "aggregate_first",
+    "branches_first",
 ]
 
 
 def seemingly_large(world):
     """DuckDB's statistics still count deleted rows, so the rules that go by size apply to a few rows."""
     return world.data() + "".join(
-        f"INSERT INTO table_{dataset.name} (id, amount) SELECT NULL, -1 FROM range(100000);"
+        f"INSERT INTO table_{dataset.name} (id, amount) SELECT NULL, -1 FROM range({rows});"
         f"DELETE FROM table_{dataset.name} WHERE amount = -1;"
-        for dataset in world.datasets
+        for dataset, rows in zip(world.datasets, world.random.choices([40_000, 100_000, 210_000], k=9), strict=False)
     )
 
 
@@ -157,6 +158,37 @@ def test_a_key_that_is_counted_is_made_distinct_before_its_join(large_flags):
     query = ["query", *large_flags, "--metrics", "different,n", "--group-by", "kind", "--param", "money=USD"]
     assert any("aggregate_first" in step for step in run_json(*query, "--prepare")["plan"])
     assert run_json(*query, "--execute")["rows"] == [["number", 1, 50000], [None, 1, 50000]]
+
+
+SNOWFLAKE = """
+    CREATE TABLE lands AS FROM (VALUES (1, 'Peru'), (2, NULL)) t(id, name);
+    CREATE TABLE shops AS FROM (VALUES (1, 1), (2, 2), (3, 9), (4, NULL), (NULL, 1)) t(id, land_id);
+    CREATE TABLE sales AS SELECT range AS id, nullif(range % 6, 0) AS shop_id FROM range(120000);
+"""
+SHOPS = """
+name: shops
+datasets:
+  - {name: lands, source: lands, fields: [{name: name, expression: "COALESCE(name, 'nameless')"}]}
+  - {name: shops, source: shops}
+  - {name: sales, source: sales, fields: [{name: id, expression: id}, {name: shop_id, expression: shop_id}]}
+relationships:
+  - {name: at, from: sales, to: shops, from_columns: [shop_id], to_columns: [id]}
+  - {name: in, from: shops, to: lands, from_columns: [land_id], to_columns: [id]}
+metrics: [{name: middle, expression: MEDIAN(sales.shop_id)}, {name: open, expression: COUNT(DISTINCT sales.shop_id)}]
+"""
+
+
+@pytest.mark.parametrize(
+    ("metric", "sql", "values"),
+    [("middle", "LEFT JOIN (shops LEFT JOIN lands", [1, 2, 4]), ("open", "COUNT(sales.shop_id)", [1, 1, 3])],
+)
+def test_rows_with_no_match_at_any_depth_of_a_branch_are_kept(metric, sql, values, tmp_path):
+    (tmp_path / "model.yaml").write_text(SHOPS)
+    (tmp_path / "seed.sql").write_text(SNOWFLAKE)
+    query = ["query", "--model", tmp_path / "model.yaml", "--db", tmp_path / "seed.sql"]
+    query += ["--metrics", metric, "--group-by", "lands.name"]
+    assert sql in run_json(*query, "--prepare")["sql"]
+    assert dict(run_json(*query, "--execute")["rows"]) == dict(zip(["Peru", "nameless", None], values, strict=True))
 
 
 def test_a_rollup_may_not_join_on_a_parameter(large_flags):

@@ -46,6 +46,17 @@ def test_a_rollup_that_is_up_to_date_is_read(project):
     assert project.query(*words, "--execute")["rows"] == [["2024-01-01", 190]]
 
 
+def test_a_rollups_sums_are_not_bit_packed_on_duckdb(project):
+    project.execute(
+        "INSERT INTO orders SELECT o.* REPLACE (range + 100 AS order_id, order_date + 31 * range::INT AS order_date)"
+        " FROM (FROM orders LIMIT 1) AS o, range(500)"
+    )
+    project.declare().build()
+    with duckdb.connect(project.flags[-1]) as database:
+        storage = "SELECT compression FROM pragma_storage_info('orders_by_month') WHERE column_name = 'revenue'"
+        assert {"BitPacking"}.isdisjoint(kind for (kind,) in database.sql(storage).fetchall())
+
+
 @pytest.mark.parametrize(
     ("words", "reason"),
     [

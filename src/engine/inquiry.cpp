@@ -10,12 +10,6 @@
 namespace steelyard {
 namespace {
 
-TextRows rows_of(std::string_view sql, Session& session) {
-  TextRows result;
-  session.run(sql, result);
-  return result;
-}
-
 /// None for a table in which a period's days are not all those from its start to the next one's.
 std::vector<Moment> bounds_in(const TextRows& periods) {
   std::vector<Moment> bounds;
@@ -58,8 +52,7 @@ class Inquiry {
       const Dataset& table = model_[model_.calendar.table.to];
       const std::string sql = print(period_lister(period, compilation_.context()));
       std::vector<Moment>& bounds = (*calendar)[std::to_underlying(grain)];
-      bounds =
-          snapshot_.period_bounds.answer(session_.question(sql), [&] { return bounds_in(rows_of(sql, session_)); });
+      bounds = snapshot_.period_bounds.answer(session_.question(sql), [&] { return bounds_in(session_.rows_of(sql)); });
       if (!bounds.empty()) continue;
       if (!wishes().needs_calendar) return false;
       throw Error("invalid_calendar",
@@ -82,21 +75,16 @@ class Inquiry {
     // One that passes makes the others' checks needless.
     if (wishes().rollups.empty()) return false;
     const Rollup& rollup = *wishes().rollups.front();
-    for (const Rollup::Dimension& dimension : rollup.dimensions) {
-      const FieldId field = FieldUse::of(dimension.source->reference).field;
-      if (dimension.period && compilation_.context().type_of(field) == Type::Unknown && !facts_.types.contains(field)) {
-        facts_.types[field] = probed_type(field, compilation_, session_, snapshot_);
-        return true;
-      }
-    }
+    facts_.rollup_faults[rollup.name] = checked_fault(rollup);
+    return true;
+  }
+
+  std::string checked_fault(const Rollup& rollup) {
     const auto check = [&] { return fault_of(rollup, rollup.check, compilation_, session_); };
     const WarehouseQuestion question = session_.question(rollup.name);
-    facts_.rollup_faults[rollup.name] = question.data_version ? snapshot_.rollup_faults.answer(question, check)
-                                        : rollup.check == Rollup::Check::RowCount
-                                            ? check()
-                                            : "This warehouse can't show that its data is unchanged, so the model must "
-                                              "give `check: row_count` or `none`.";
-    return true;
+    if (question.data_version) return snapshot_.rollup_faults.answer(question, check);
+    if (rollup.check == Rollup::Check::RowCount) return check();
+    return "This warehouse can't show that its data is unchanged, so the model must give `check: row_count` or `none`.";
   }
 
   bool learn_sizes() {
@@ -141,13 +129,14 @@ class Inquiry {
     if (!question.data_version || !compilation_.context().allows(Rewrite::ProveIntegrity)) return false;
     const Relationship& relationship = model_[id];
     if (!is_stored(relationship.from, relationship.from_columns) ||
-        !is_stored(relationship.to, relationship.to_columns))
+        !is_stored(relationship.to, relationship.to_columns)) {
       return false;
+    }
     bool is_first = false;
     snapshot_.doubted_relationships.answer(question, [&] { return is_first = true; });
     if (is_first && !reads_all_rows) return false;
     return snapshot_.proven_relationships.answer(question, [&] {
-      const TextRows counts = rows_of(print(match_counter(id, compilation_.context())), session_);
+      const TextRows counts = session_.rows_of(print(match_counter(id, compilation_.context())));
       return counts.rows.at(0)[0] == counts.rows.at(0)[1];
     });
   }
@@ -156,7 +145,7 @@ class Inquiry {
   Session& session_;
   const Snapshot& snapshot_;
   const Model& model_;
-  Facts facts_;
+  Facts facts_{.payoffs = compilation_.dialect().payoffs};
   std::vector<RelationshipId> tried_;
 };
 
@@ -170,7 +159,7 @@ void prepare(Compilation& compilation, Session& session, const Snapshot& snapsho
 std::string fault_of(const Rollup& rollup, Rollup::Check check, const Compilation& compilation, Session& session) {
   try {
     const std::string sql = sql::print(difference_finder(rollup, check, compilation.context()), compilation.dialect());
-    return rows_of(sql, session).rows.empty() ? "" : "It is out of date: build it again with `steelyard rollup`.";
+    return session.rows_of(sql).rows.empty() ? "" : "It is out of date: build it again with `steelyard rollup`.";
   } catch (const Error& error) {
     if (error.code != "warehouse_error") throw;
     return "It can't be compared with its rows. " + error.message;

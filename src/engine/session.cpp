@@ -77,6 +77,12 @@ void Session::run(std::string_view sql, RowSink& sink) {
   fly(sql, key_of(sql), false, sink);
 }
 
+TextRows Session::rows_of(std::string_view sql) {
+  TextRows result;
+  run(sql, result);
+  return result;
+}
+
 std::optional<std::chrono::seconds> Session::answer(std::string_view sql, const Snapshot& snapshot, Reuse reuse,
                                                     RowSink& sink) {
   if (supervision_.on_statement) supervision_.on_statement(sql);

@@ -10,6 +10,7 @@
 
 #include "engine/engine.h"
 #include "policy/access.h"
+#include "result/text_rows.h"
 
 namespace steelyard {
 
@@ -40,6 +41,8 @@ class Session {
 
   /// Shares the execution of an identical statement that is running.
   void run(std::string_view sql, RowSink& sink);
+  /// For a small result.
+  TextRows rows_of(std::string_view sql);
   /// For the statement that answers a query. Returns the age of rows that came from the cache.
   std::optional<std::chrono::seconds> answer(std::string_view sql, const Snapshot& snapshot, Reuse reuse,
                                              RowSink& sink);

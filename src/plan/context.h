@@ -6,6 +6,7 @@
 
 #include "base/table_size.h"
 #include "query/bound_query.h"
+#include "sql/payoffs.h"
 
 namespace steelyard {
 
@@ -19,6 +20,7 @@ struct Facts {
   /// For each rollup that was checked, by name: why it can't be read, or nothing.
   std::unordered_map<std::string_view, std::string> rollup_faults;
   std::shared_ptr<const PeriodBounds> calendar;
+  sql::Payoffs payoffs;
 };
 
 struct Notes;

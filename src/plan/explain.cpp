@@ -118,6 +118,8 @@ class Explainer {
                                          aliases(&JoinTree::Node::is_dropped)));
     note(Rewrite::InnerJoins, fmt::format("the join to {} is inner, since every row has its match",
                                           aliases(&JoinTree::Node::always_matches)));
+    note(Rewrite::BranchesFirst, fmt::format("the join to {} is made before that of the table that it hangs on",
+                                             aliases(&JoinTree::Node::joins_parent_first)));
     note(Rewrite::DaysFirst, "rows are aggregated by day, and then days by period");
     if (scan.summary && scan.summary->end < nodes.size()) {
       note(Rewrite::AggregateFirst,

@@ -45,6 +45,7 @@ class JoinTree {
     bool always_matches = false;
     bool is_dropped = false;
     bool is_semi = false;
+    bool joins_parent_first = false;
 
     bool is_inner() const { return relationship && relationship->is_inner; }
   };

@@ -57,7 +57,7 @@ class ScanLowering {
     sql::Select select = select_from(tables_.rows_of(joins_, root));
     for (NodeId id = root + 1; id < std::min(end, joins_.nodes().size()); ++id) {
       const JoinTree::Node& node = joins_[id];
-      if (node.is_dropped) continue;
+      if (node.is_dropped || node.joins_parent_first) continue;
       if (!reduces() || node.fan_out == root) {
         select.joins.push_back(plain_join(id));
       } else if (root == 0 && node.fan_out == id) {
@@ -77,6 +77,9 @@ class ScanLowering {
     joined.on.append_range(node.conditions);
     joined.on.append_range(rows.conditions);
     if (joined.on.empty()) joined.kind = sql::Join::Kind::Cross;
+    for (NodeId child = id + 1; child < joins_.nodes().size(); ++child) {
+      if (joins_[child].parent == id && joins_[child].joins_parent_first) joined.branch.push_back(plain_join(child));
+    }
     return joined;
   }
 

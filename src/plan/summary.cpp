@@ -40,7 +40,10 @@ const Expr* Summarizer::with_carried_arguments(const Expr& call) {
 }
 
 const Expr* Summarizer::aggregate(const Expr& call) {
-  if (!has_partials(call)) return with_carried_arguments(call);
+  if (!has_partials(call)) {
+    const Expr* carried = with_carried_arguments(call);
+    return call.is("COUNT") && is_only_key(call[0]) ? build_.call("COUNT", {&(*carried)[0]}) : carried;
+  }
   const auto partial_column = [&](const Expr* partial) {
     const std::string_view input = first_column_in(*partial);
     return add(partials_, partial,
@@ -85,6 +88,11 @@ Summarizer::Appearances Summarizer::finish_by_appearances(const Expr* member, co
   const Expr* members = column_of(
       counted.columns.emplace_back(build_.call("COUNT", {partition.back()}), names_.claim("members", build_)));
   return {subquery(std::move(counted), alias_), members, next_day};
+}
+
+bool Summarizer::is_only_key(const Expr& expr) const {
+  return keys_.size() == 1 && sql::same(*keys_.front().value, expr) && !scan_.spread &&
+         std::ranges::none_of(joins_.nodes(), &JoinTree::Node::fan_out);
 }
 
 const Expr* Summarizer::add(std::vector<sql::Output>& columns, const Expr* value, std::string_view name) {

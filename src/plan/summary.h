@@ -9,12 +9,12 @@ class Summarizer {
  public:
   /// `rows` are those of the scan's nodes before the summary's end.
   Summarizer(sql::Select rows, const Scan& scan, const Scan::Summary& summary, sql::Builder& build)
-      : rows_(std::move(rows)), joins_(scan.joins), summary_(summary), build_(build) {}
+      : rows_(std::move(rows)), scan_(scan), summary_(summary), build_(build) {}
 
   // These return what their argument is over the summary's columns, and add the columns that this takes.
   const sql::Expr* carry(const sql::Expr* expr, std::string_view name = {});
   const sql::Expr* with_carried_arguments(const sql::Expr& call);
-  /// `call` must have partials, or ignore duplicates.
+  /// `call` must have partials, or ignore duplicates. Everything else must have been carried first.
   const sql::Expr* aggregate(const sql::Expr& call);
 
   sql::Table finish();
@@ -31,11 +31,14 @@ class Summarizer {
   Appearances finish_by_appearances(const sql::Expr* member, const sql::Expr* day, std::int64_t most_days);
 
  private:
+  /// Whether no two rows, after the joins too, have the same value of `expr`.
+  bool is_only_key(const sql::Expr& expr) const;
   const sql::Expr* add(std::vector<sql::Output>& columns, const sql::Expr* value, std::string_view name);
   const sql::Expr* column_of(const sql::Output& output);
 
   sql::Select rows_;
-  const JoinTree& joins_;
+  const Scan& scan_;
+  const JoinTree& joins_ = scan_.joins;
   const Scan::Summary& summary_;
   sql::Builder& build_;
   std::string_view alias_ = joins_.nodes().front().alias;

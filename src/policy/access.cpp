@@ -7,9 +7,9 @@
 namespace steelyard {
 
 bool Access::hides_rows() const {
-  return std::ranges::any_of(model.datasets, [&](const Dataset& dataset) {
-    return std::ranges::any_of(dataset.policies, [&](const Policy& policy) { return is_bound_by(policy); });
-  });
+  return model.is_governed && std::ranges::any_of(model.datasets, [&](const Dataset& dataset) {
+           return std::ranges::any_of(dataset.policies, [&](const Policy& policy) { return is_bound_by(policy); });
+         });
 }
 
 bool Access::is_restricted() const {

@@ -52,7 +52,11 @@ Json rollup_sql(const Call& call) {
     script.append(script.empty() ? "" : "\n\n").append(statement["sql"].text()).append(";");
     statements.push(std::move(statement));
   }
-  if (!script.empty()) return Json::object({{"sql", std::move(script)}, {"rollups", std::move(statements)}});
+  if (!script.empty()) {
+    const sql::Dialect::Clauses& clauses = call.dialect().clauses;
+    script = fmt::format("{}{}{}", clauses.before_rollups, script, clauses.after_rollups);
+    return Json::object({{"sql", std::move(script)}, {"rollups", std::move(statements)}});
+  }
   throw suggestions.attach_to(
       {"unknown_rollup",
        name.empty() ? "The model has no rollups." : fmt::format("No rollup is named '{}'.", excerpt(name)),

@@ -9,6 +9,7 @@
 
 #include "sql/expression.h"
 #include "sql/keywords.h"
+#include "sql/payoffs.h"
 
 namespace steelyard::sql {
 
@@ -94,6 +95,9 @@ class Dialect {
     std::string_view one_row_table;
     /// Ends every statement.
     std::string_view settings;
+    /// The statements around those that build rollups.
+    std::string_view before_rollups;
+    std::string_view after_rollups;
     bool groups_by_position = true;
     /// Whether an expression in ORDER BY can read the select's own columns by name.
     bool sorts_by_aliases = true;
@@ -107,6 +111,7 @@ class Dialect {
   Names names;
   Strings strings;
   Clauses clauses;
+  Payoffs payoffs;
   /// What stands for each of `format_tokens`; empty where nothing does.
   std::array<std::string_view, format_tokens.size()> formats = format_tokens;
 

@@ -137,10 +137,21 @@ class StatementPrinter {
     if (!reads_table && clauses_.one_row_table.empty()) return;
     clause("FROM ");
     reads_table ? table(select.from) : append(clauses_.one_row_table);
-    for (const Join& join : select.joins) {
+    joins(select.joins);
+  }
+
+  void joins(std::span<const Join> all) {
+    for (const Join& join : all) {
       if (join.kind == Join::Kind::Semi) continue;
       clause(join.kind == Join::Kind::Left ? "LEFT JOIN " : join.kind == Join::Kind::Inner ? "JOIN " : "CROSS JOIN ");
-      table(join.table);
+      if (join.branch.empty()) {
+        table(join.table);
+      } else {
+        parenthesized([&] {
+          table(join.table);
+          joins(join.branch);
+        });
+      }
       for (std::size_t i = 0; i < join.on.size(); ++i) {
         out_ += i == 0 ? " ON " : " AND ";
         expressions_.print(*join.on[i], Precedence::And);

@@ -30,6 +30,8 @@ struct Join {
   Kind kind;
   Table table;
   ExprList on;
+  /// Joins that `table` makes first, in parentheses.
+  std::vector<Join> branch;
 };
 
 struct Output {

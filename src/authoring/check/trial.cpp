@@ -62,9 +62,7 @@ bool Trial::reads_sound_parts(const sql::Expr& expr) const {
 }
 
 TextRows Trial::run(const sql::Statement& statement) const {
-  TextRows result;
-  session().run(sql::print(statement, dialect), result);
-  return result;
+  return session().rows_of(sql::print(statement, dialect));
 }
 
 TextRows Trial::ask(const Json& query, std::int64_t max_rows) const {
@@ -72,9 +70,7 @@ TextRows Trial::ask(const Json& query, std::int64_t max_rows) const {
   Session own = session();
   prepare(compilation, own, snapshot, true);
   compilation.cap(options.schema_only ? 0 : max_rows);
-  TextRows result;
-  own.run(compilation.sql(sql::Layout::OneLine), result);
-  return result;
+  return own.rows_of(compilation.sql(sql::Layout::OneLine));
 }
 
 void Trial::add_issue(Issue::Severity severity, const Element& element, const Error& error) {

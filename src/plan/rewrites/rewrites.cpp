@@ -56,6 +56,8 @@ void rewrite_scan(const Subject& subject) {
       {InnerJoins, make_joins_inner},
       {DaysFirst, group_by_day_first},
       {AggregateFirst, aggregate_before_joins},
+      {AggregateFirst, count_keys_before_join},
+      {BranchesFirst, join_branches_first},
   });
   for (const auto& [name, apply] : rules) {
     if (subject.scan.rollup) return;

@@ -39,5 +39,9 @@ bool make_joins_inner(const Subject& subject);
 // early_aggregation.cpp
 bool group_by_day_first(const Subject& subject);
 bool aggregate_before_joins(const Subject& subject);
+bool count_keys_before_join(const Subject& subject);
+
+// branches.cpp
+bool join_branches_first(const Subject& subject);
 
 }  // namespace steelyard

@@ -140,6 +140,11 @@ std::string doubt_about(const Rollup& rollup, const Context& context) {
   if (checked == context.facts.rollup_faults.end()) {
     if (rollup.check == Rollup::Check::None) return {};
     add_once(context.notes.wishes.rollups, &rollup);
+    // The check draws every period of the rollup, and whether a time has a zone decides those.
+    for (const Rollup::Dimension& dimension : rollup.dimensions) {
+      const FieldId field = FieldUse::of(dimension.source->reference).field;
+      if (dimension.period && context.type_of(field) == Type::Unknown) add_once(context.notes.wishes.types, field);
+    }
     return "It fits, and running the query reads it if it proves to be up to date.";
   }
   if (!checked->second.empty()) {

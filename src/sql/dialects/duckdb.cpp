@@ -7,6 +7,11 @@ Dialect duckdb() {
   using enum Precedence;
   Dialect dialect;
   dialect.name = "duckdb";
+  // A sum has 128 bits, and DuckDB reads such a column fifty times slower when it is bit-packed.
+  dialect.clauses.before_rollups = "SET disabled_compression_methods = 'bitpacking';\n\n";
+  dialect.clauses.after_rollups = "\n\nCHECKPOINT;\nRESET disabled_compression_methods;";
+  // An inner join on dense integers is a look-up in an array.
+  dialect.payoffs = {.truncation = 15, .outer_join = 50, .inner_join = 1'000};
   dialect.formats = {"%Y", "%y", "%B", "%b", "%m", "%A", "%d", "%a", "%H", "%I", "%I", "%M", "%S", "%p", "%p"};
   dialect.differs({
       {"ASC", {"{0}", Clause}},

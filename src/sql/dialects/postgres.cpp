@@ -32,6 +32,7 @@ Dialect postgres() {
   dialect.name = "postgres";
   dialect.names = {.unquoted_case = Dialect::Case::Lower, .allows = fits_in<63>};
   dialect.clauses.types_unions_as_a_whole = false;
+  dialect.payoffs = {.truncation = 30, .outer_join = 50, .inner_join = 50};
   dialect[Type::Float] = {"DOUBLE PRECISION"};
   dialect.formats = {"YYYY", "YY",   "FMMonth", "Mon", "MM", "FMDay", "DD", "Dy",
                      "HH24", "HH12", "HH12",    "MI",  "SS", "AM",    "PM"};

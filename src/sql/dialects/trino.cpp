@@ -15,6 +15,7 @@ Dialect trino() {
   Dialect dialect = common();
   dialect.name = "trino";
   dialect.names.reserved = Keywords::Others;
+  dialect.payoffs = {.outer_join = 10, .inner_join = 10};
   dialect[Type::Time].name = "TIME(6)";
   dialect[Type::DateTime].name = "TIMESTAMP(6)";
   dialect[Type::DateTimeTz].name = "TIMESTAMP(6) WITH TIME ZONE";

@@ -1,0 +1,15 @@
+// When aggregating early pays on a warehouse, as `bench/run sql_cost` finds it.
+#pragma once
+
+#include <cmath>
+
+namespace steelyard::sql {
+
+/// How many rows must go into each early group, for that to cost less than what it spares them.
+struct Payoffs {
+  double truncation = INFINITY;
+  double outer_join = INFINITY;
+  double inner_join = INFINITY;
+};
+
+}  // namespace steelyard::sql
