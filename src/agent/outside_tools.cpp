@@ -10,7 +10,7 @@
 #include "base/ascii.h"
 #include "base/text.h"
 #include "mcp/client/client.h"
-#include "warehouse/watchdog.h"
+#include "warehouse/interruption.h"
 
 namespace steelyard::agent {
 namespace {

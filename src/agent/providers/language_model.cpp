@@ -9,7 +9,7 @@
 #include "base/document.h"
 #include "base/secrets.h"
 #include "base/text.h"
-#include "warehouse/watchdog.h"
+#include "warehouse/interruption.h"
 #include "warehouse/web/sse.h"
 
 namespace steelyard::agent {

@@ -13,7 +13,7 @@
 
 #include "base/installation.h"
 #include "base/text.h"
-#include "warehouse/watchdog.h"
+#include "warehouse/interruption.h"
 
 namespace steelyard::skills {
 namespace {

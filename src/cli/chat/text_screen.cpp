@@ -14,7 +14,7 @@
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "result/harmless.h"
-#include "warehouse/watchdog.h"
+#include "warehouse/interruption.h"
 
 namespace steelyard::cli {
 namespace {

@@ -10,8 +10,8 @@
 #include "base/suggestions.h"
 #include "base/text.h"
 #include "mcp/client/mirrors.h"
-#include "mcp/server.h"
-#include "warehouse/watchdog.h"
+#include "mcp/protocol.h"
+#include "warehouse/interruption.h"
 
 namespace steelyard::mcp {
 namespace {

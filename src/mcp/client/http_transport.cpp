@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "mcp/client/site.h"
-#include "warehouse/watchdog.h"
+#include "warehouse/interruption.h"
 #include "warehouse/web/sse.h"
 
 namespace steelyard::mcp {

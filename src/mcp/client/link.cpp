@@ -7,8 +7,8 @@
 
 #include "base/secrets.h"
 #include "base/text.h"
-#include "mcp/server.h"
-#include "warehouse/watchdog.h"
+#include "mcp/protocol.h"
+#include "warehouse/interruption.h"
 
 namespace steelyard::mcp {
 namespace {

@@ -5,7 +5,7 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "mcp/client/transport.h"
-#include "warehouse/watchdog.h"
+#include "warehouse/interruption.h"
 
 namespace steelyard::mcp {
 namespace {
