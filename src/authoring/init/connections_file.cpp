@@ -33,6 +33,7 @@ bool holds_secret(const Json::Member& setting) {
 }
 
 void hide_secrets(Json& settings, const std::string& connection, std::vector<Warning>& warnings) {
+  for (Json& item : settings.items()) hide_secrets(item, connection, warnings);
   for (Json::Member& setting : settings.members()) {
     hide_secrets(setting.value, connection, warnings);
     if (!holds_secret(setting)) continue;
@@ -64,19 +65,18 @@ ConnectionsFile connections_file_for(const Warehouse& warehouse, const fs::path&
     const bool is_path = has_word("credentials_path private_key_file sslcert sslkey sslrootcert", key) ||
                          (key == "driver" && value.text().contains('/'));
     const bool moves = is_path && !value.text().empty() && !std::string_view("/~$").contains(value.text()[0]);
-    if (key != "default")
+    // With the keys of a group of files, the profile would stand for the first of them.
+    if (!has_word("default dbs path_pattern", key))
       settings.set(key, moves ? Json(seen_from(folder, path_from(written.folder, value.text()))) : value);
   }
   // `sslkey` names a file, which is no secret.
   const Json key_file = settings["sslkey"];
   settings.erase("sslkey");
+  const std::string path = settings["uri"].text().starts_with("${") ? "" : warehouse.local_path();
+  if (!path.empty()) settings.set("uri", {}).erase("path");
   ConnectionsFile file;
-  if (const std::string path = warehouse.local_path(); path.empty()) {
-    hide_secrets(settings, name, file.warnings);
-  } else if (!settings["uri"].text().starts_with("${")) {
-    settings.erase("path");
-    settings.set("uri", seen_from(folder, path));
-  }
+  hide_secrets(settings, name, file.warnings);
+  if (!path.empty()) settings.set("uri", seen_from(folder, path));
   settings.set_unless_blank("sslkey", key_file);
   file.text = "datasources:\n" + yaml_block(Json::object({{name, std::move(settings)}}), 2);
   return file;

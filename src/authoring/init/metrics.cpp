@@ -35,8 +35,8 @@ bool is_parent(const Sketch& sketch, const DatasetSketch& dataset) {
 bool only_labels_rows(const Sketch& sketch, const DatasetSketch& dataset, const FieldSketch& field) {
   constexpr std::string_view labels =
       "year month week day quarter hour minute weekday date time timestamp at zip postcode phone latitude longitude "
-      "lat lon lng version "
-      "rank priority status type kind class tier level position seq sequence index line flag order by";
+      "lat lon lng version rank priority status type kind class tier level position seq sequence index line flag order "
+      "by";
   const auto joins_by_it = [&](const RelationshipSketch& link) {
     return std::ranges::contains(link.from_fields, &field) || std::ranges::contains(link.to_fields, &field);
   };
@@ -61,7 +61,7 @@ Aggregation aggregation_of(const Sketch& sketch, const DatasetSketch& dataset, c
                         is_among(dataset.noun.back(), "balance stock inventory snapshot");
   if (is_level && main_time_of(dataset)) return None;
   if (has_any(words, "total amount amt extended revenue sale count quantity qty")) return Sum;
-  if (has_any(words, "price cost") || (words.back().ends_with("price"))) {
+  if (has_any(words, "price cost") || words.back().ends_with("price")) {
     const auto is_quantity = [&](const FieldSketch& other) {
       return std::ranges::any_of(other.words, [&](const std::string& word) { return has_word(quantities, word); });
     };

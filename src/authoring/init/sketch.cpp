@@ -53,15 +53,13 @@ void Sketch::step(std::string_view what) const {
   if (options.on_step) options.on_step(what);
 }
 
-bool Sketch::attempt(std::string_view code, std::string_view failure, const std::function<void()>& action) {
+void Sketch::attempt(std::string_view code, std::string_view failure, const std::function<void()>& action) {
   try {
     action();
-    return true;
   } catch (const Error& error) {
     if (ends_the_run(error)) throw;
     warnings.push_back(
         {std::string(code), std::string(trim(fmt::format("{} {} {}", failure, error.message, error.hint)))});
-    return false;
   }
 }
 

@@ -82,8 +82,8 @@ struct Sketch {
   std::vector<Warning> warnings;
 
   void step(std::string_view what) const;
-  /// What the warehouse refuses becomes a warning that starts with `failure`, and makes this false.
-  bool attempt(std::string_view code, std::string_view failure, const std::function<void()>& action);
+  /// What the warehouse refuses becomes a warning that starts with `failure`.
+  void attempt(std::string_view code, std::string_view failure, const std::function<void()>& action);
   DatasetSketch* dataset_of(std::string_view schema, std::string_view table);
   /// "all 120 rows", or "the first 1,000,000 rows".
   static std::string rows_read(const DatasetSketch& dataset);
