@@ -1,6 +1,7 @@
 """`import dbt`, against rows that are computed here. `./check dbt` compares it with MetricFlow."""
 
 import calendar
+import itertools
 import json
 import statistics
 from collections import Counter, defaultdict
@@ -192,6 +193,14 @@ def test_what_would_change_its_meaning_is_listed_and_left_out(shop):
 def test_a_filter_that_cant_be_followed_is_never_dropped(project, condition):
     project.in_dbt("metrics", "revenue")["filter"] = condition
     assert {"revenue", "order_value"} <= {one["name"] for one in project.imports()["left_out"]}
+
+
+def test_a_long_chain_of_metrics_is_cut(project):
+    names = ["revenue", *(f"step{number}" for number in range(60))]
+    for below, name in itertools.pairwise(names):
+        params = {"expr": below, "metrics": [{"name": below}]}
+        project.layer["metrics"].append({"name": name, "type": "derived", "type_params": params})
+    assert any("over 50 metrics deep" in one["message"] for one in project.imports()["left_out"])
 
 
 def test_sources_leave_the_developers_schema_behind(project):

@@ -55,12 +55,19 @@ const Translated& Metrics::translate(const Metric& metric) {
 }
 
 const Translated& Metrics::require(const Metric& metric) {
-  if (open_.size() > max_metric_depth) leave_out(fmt::format("It is over {} metrics deep.", max_metric_depth));
+  const auto limit = [](std::size_t depth) {
+    if (depth > max_metric_depth) leave_out(fmt::format("It is over {} metrics deep.", max_metric_depth));
+  };
+  limit(open_.size());
   const Translated& used = translate(metric);
   if (used.is_open) leave_out("It is defined through itself.");
   if (!used.reason.empty()) {
     leave_out(metric.is_private ? used.reason : fmt::format("It uses '{}', which is left out.", metric.name));
   }
+  // One that was translated earlier is not opened again, but a filter has it defined anew all the way down.
+  Translated& owner = *open_.back();
+  owner.depth = std::max(owner.depth, used.depth + 1);
+  limit(owner.depth);
   return used;
 }
 

@@ -26,6 +26,8 @@ struct Translated : Traits {
   /// Why it is left out; empty if it is not.
   std::string reason;
   bool is_open = true;
+  /// How many metrics stand below it, on the longest way down.
+  std::size_t depth = 0;
 };
 
 class Metrics {

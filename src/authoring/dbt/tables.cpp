@@ -5,6 +5,7 @@
 #include "authoring/edits/settings.h"
 #include "base/text.h"
 #include "model/paths.h"
+#include "warehouse/quoting.h"
 
 namespace steelyard::dbt {
 namespace {
@@ -19,10 +20,7 @@ bool is_hidden(const Table& table, const sql::Syntax& column) {
 
 std::string quoted_if_needed(const std::string& name, bool keeps_case) {
   const std::string judged = keeps_case ? name : to_lower(name);
-  if (judged.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos) return name;
-  std::string quoted = "\"";
-  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  return judged.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos ? name : sql_name(name);
 }
 
 Json node_of(const ModelObject& object, std::string_view name) {
@@ -100,8 +98,7 @@ std::string Tables::source_of(const Table& table, const Schemas& schemas) const 
   }
   // Snowflake reads a bare name in upper case, and the others in lower case or in any.
   const bool is_forced = table.is_quoted && sql_.dialect() == "snowflake";
-  const std::string name =
-      is_forced ? fmt::format("\"{}\"", table.alias) : quoted_if_needed(table.alias, table.is_quoted);
+  const std::string name = is_forced ? sql_name(table.alias) : quoted_if_needed(table.alias, table.is_quoted);
   return schema_of(table).empty() ? name : fmt::format("{}.{}", schema_of(table), name);
 }
 
