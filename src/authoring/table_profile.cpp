@@ -2,15 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <set>
 
 #include "authoring/bisect.h"
 #include "base/ascii.h"
 #include "base/calendar.h"
+#include "base/number_text.h"
 #include "base/text.h"
 #include "result/cell_text.h"
-#include "result/formats.h"
 
 namespace steelyard {
 namespace {
@@ -51,10 +50,6 @@ class Sampling : public RowSink {
 
 bool is_mostly(const Distinct& texts, const auto& test) {
   return 3 * std::ranges::count_if(texts, test) >= 2 * std::ssize(texts) && !texts.empty();
-}
-
-double number_in(const std::string& text) {
-  return std::strtod(text.c_str(), nullptr);
 }
 
 bool reads_as_moment(const std::string& text) {
@@ -157,7 +152,7 @@ std::optional<Warning> doubt_about(const ColumnProfile& column, const Distinct& 
 void find_range(ColumnProfile& column, const Distinct& texts) {
   if (texts.empty()) return;
   if (is_numeric(column.type)) {
-    const auto [least, greatest] = std::ranges::minmax_element(texts, {}, number_in);
+    const auto [least, greatest] = std::ranges::minmax_element(texts, {}, number_in<double>);
     column.least = *least;
     column.greatest = *greatest;
   } else if (is_calendar(column.type) || column.stored_time != StoredTime::None) {
@@ -259,21 +254,6 @@ class Profiler {
   TableProfile profile_;
 };
 
-Json column_report(const ColumnProfile& column, const TableProfile& profile, const Survey& survey) {
-  Json report = Json::object({{"name", column.name}});
-  if (const std::string written = survey.expression_of(column.name); written != column.name)
-    report.set("expression", written);
-  report.set_unless_blank("datatype", name_of(column.type))
-      .set_unless_blank("holds_time_as", name_of(column.stored_time))
-      .set("nulls", column.nulls)
-      .set("distinct", column.distinct)
-      .set_unless_blank("unique_in_sample", profile.is_unique_in_sample(column))
-      .set_unless_blank("looks_personal", column.looks_personal)
-      .set_unless_blank("values", column.values);
-  if (column.looks_personal || column.least.empty()) return report;
-  return report.set("min", to_json({column.type, column.least})).set("max", to_json({column.type, column.greatest}));
-}
-
 }  // namespace
 
 std::string_view name_of(StoredTime time) {
@@ -284,30 +264,6 @@ std::string_view name_of(StoredTime time) {
 
 TableProfile profile_of(const ListedTable& table, Survey& survey) {
   return Profiler(table, survey).profile();
-}
-
-Json table_report(std::string_view name, Survey& survey) {
-  const ListedTable& table = survey.table_named(name);
-  const TableProfile profile = profile_of(table, survey);
-  Json report = Json::object({{"table", survey.source_of(table)}, {"rows", profile.rows}});
-  report.set_unless_blank("has_more_rows", profile.has_more_rows).set("sampled_rows", profile.sampled);
-  const auto add = [&](std::string_view key, Json item) {
-    if (!report.find(key)) report.set(key, Json::array());
-    report.find(key)->push(std::move(item));
-  };
-  for (const Constraint& constraint : survey.constraints()) {
-    if (constraint.schema != table.schema || constraint.table != table.name) continue;
-    if (constraint.kind == Constraint::Kind::PrimaryKey) report.set("primary_key", constraint.columns);
-    if (constraint.kind == Constraint::Kind::Unique) add("unique_keys", constraint.columns);
-    if (constraint.kind != Constraint::Kind::ForeignKey) continue;
-    add("foreign_keys", Json::object({{"columns", constraint.columns},
-                                      {"to", survey.source_of({constraint.to_schema, constraint.to_table})}})
-                            .set_unless_blank("to_columns", constraint.to_columns));
-  }
-  for (const auto& [code, message] : profile.warnings)
-    add("warnings", Json::object({{"code", code}, {"message", message}}));
-  for (const ColumnProfile& column : profile.columns) add("columns", column_report(column, profile, survey));
-  return report;
 }
 
 }  // namespace steelyard

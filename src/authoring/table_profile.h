@@ -54,7 +54,4 @@ struct TableProfile {
 
 TableProfile profile_of(const ListedTable& table, Survey& survey);
 
-/// `table`, `rows`, `columns` and the table's declared keys. It holds no value of a column that looks personal.
-Json table_report(std::string_view name, Survey& survey);
-
 }  // namespace steelyard

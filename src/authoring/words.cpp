@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/names.h"
 #include "base/text.h"
@@ -26,8 +27,7 @@ bool is_small_letter(char c) {
 
 /// Beyond ASCII, all but the blocks of signs and punctuation.
 bool belongs_in_word(std::int32_t code) {
-  const auto c = static_cast<char>(code);
-  if (code >= 0 && code < 0x80) return is_digit(c) || is_capital(c) || is_small_letter(c);
+  if (code >= 0 && code < 0x80) return is_alphanumeric(static_cast<char>(code));
   return code >= 0xC0 && (code < 0x2000 || code > 0x303F) && (code < 0xFE00 || code > 0xFF20) && code < 0x1F000;
 }
 

@@ -4,7 +4,7 @@
 #include "authoring/check.h"
 #include "authoring/diff/numbers.h"
 #include "authoring/diff/report.h"
-#include "authoring/table_profile.h"
+#include "authoring/table_report.h"
 #include "base/arguments.h"
 #include "base/suggestions.h"
 #include "base/text.h"
