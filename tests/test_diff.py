@@ -154,6 +154,18 @@ def test_a_total_that_stays_is_shown_where_it_moves(versions):
     assert changed(report, "time")["revenue"]["numbers"]["rows"][0] == ["2024-01-01", 130, "no row"]
 
 
+def test_a_route_is_compared_where_only_a_detour_or_the_home_changes(versions):
+    def preferred(lines):
+        return lines.replace("}\n", ", " + extension("{default: true}") + "}\n")
+
+    base = MODEL.replace("relationships:\n", "  - {name: copies, source: orders}\nrelationships:\n")
+    copy = "  - {name: copy, from: orders, to: copies, from_columns: [order_id], to_columns: [order_id]}\n"
+    payer = BUYER.replace("buyer, from: orders", "payer, from: copies").replace("[customer_id], to", "[payer_id], to")
+    base = base.replace(BUYER, preferred(BUYER) + copy + payer)
+    for old, new in ((copy + payer, preferred(copy + payer)), ("COUNT(orders.order_id)}", "COUNT(copies.order_id)}")):
+        assert "order_count" in changed(run_json(*versions(old, new, base)), "join")["customers"]["effect"]
+
+
 def test_what_only_the_warehouse_refuses_is_a_break_too(versions):
     report = run_json(*versions("amount - 10", "amuont - 10"), *EXECUTE)
     assert report["breaks"][0]["error"]["code"] == "warehouse_error"
@@ -175,6 +187,25 @@ def test_a_calendar_and_one_warehouses_expression_count(versions):
     assert "week_start" in changed(run_json(*versions("{segments:", "{week_start: sunday, segments:")), "calendar")
     own = "{sql: amount - 10, dialects: [{dialect: SNOWFLAKE, expression: amount}]}"
     assert changed(run_json(*versions("amount - 10", own)), "metric")["revenue"]["effect"].endswith("on snowflake")
+
+
+def test_a_calendar_table_that_is_read_otherwise_counts(versions):
+    base = MODEL.replace("{segments:", "{calendar: {dataset: days, date: day, fiscal_month: first}, segments:")
+    base = base.replace("relationships:", "  - {name: days, source: retail_days}\nrelationships:")
+    found = changed(run_json(*versions("retail_days", "tax_days", base)), "calendar")
+    assert found["calendar"]["because"] == ["dataset days"]
+
+
+def test_a_metric_that_needs_several_groups_is_tried(versions):
+    base = MODEL.replace("revenue / order_count", '"SUM(SUM(orders.net)) OVER (PARTITION BY orders.status, region)"')
+    breaks = run_json(*versions("name: order_value", "name: basket", base))["breaks"]
+    assert breaks[0]["query"]["group_by"] == ["orders.status", "customers.region"]
+
+
+def test_a_slip_in_the_queries_is_placed(versions, tmp_path):
+    (tmp_path / "asked.jsonl").write_text('{"metrics": ["revenue"]}\n\n{"metrics": [}\n')
+    error = run_json(*versions("- 10", "- 20"), "--queries", tmp_path / "asked.jsonl")["error"]
+    assert "asked.jsonl:3: " in error["message"]
 
 
 def test_the_queries_of_an_audit_log_are_tried(versions, tmp_path):

@@ -4,53 +4,18 @@
 #include <map>
 
 #include "authoring/check/trial.h"
-#include "base/text.h"
-#include "engine/compilation.h"
+#include "authoring/simplest_query.h"
 #include "model/inspection.h"
 
 namespace steelyard::check {
 namespace {
 
 constexpr std::size_t max_metrics_at_once = 40;
-constexpr std::size_t max_needed_groups = 20;
 
 struct Grouped {
   const Metric* metric;
   Json query;
 };
-
-/// Adds to `query` the groups that its metric can't do without, as its refusals name them. `grain` is for time.
-void add_needed_groups(const Trial& trial, Json& query, std::string_view grain) {
-  for (Json groups = Json::array();; query.set("group_by", groups)) {
-    try {
-      const Compilation compilation(*trial.snapshot.model, trial.author, query, trial.dialect);
-      return;
-    } catch (const Error& error) {
-      const bool needs_time = error.code == "time_axis_not_grouped";
-      if ((!needs_time && error.code != "window_field_not_grouped") || error.candidates.empty()) throw;
-      const std::string& name = error.candidates.front();
-      const Json group = needs_time ? fmt::format("{}:{}", name.substr(0, name.rfind(':')), grain) : name;
-      if (std::ranges::contains(groups.items(), group) || groups.items().size() == max_needed_groups) throw;
-      groups.push(group);
-    }
-  }
-}
-
-/// The plainest query that gives the metric.
-Json query_for(const Trial& trial, const Metric& metric) {
-  std::vector<Error> refusals;
-  for (const std::string_view grain :
-       split("month day week quarter year hour fiscal_week fiscal_month fiscal_quarter fiscal_year", " ")) {
-    try {
-      Json query = Json::object({{"metrics", Json::array({metric.name})}});
-      add_needed_groups(trial, query, grain);
-      return query;
-    } catch (const Error& error) {
-      refusals.push_back(error);
-    }
-  }
-  throw Error(refusals.front());
-}
 
 bool is_worth_trying(const Trial& trial, const Metric& metric) {
   bool is_sound = !metric.fault;
@@ -84,7 +49,7 @@ void try_metrics(Trial& trial) {
     if (!is_worth_trying(trial, metric)) continue;
     trial.begin("the metrics", "metrics");
     trial.attempt(metric, [&] {
-      Json query = query_for(trial, metric);
+      Json query = simplest_query(*trial.snapshot.model, metric.name, trial.dialect);
       if (query.find("group_by")) {
         grouped.emplace_back(&metric, std::move(query));
       } else {

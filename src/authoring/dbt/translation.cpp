@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "authoring/dbt/metrics.h"
-#include "authoring/diff/trials.h"
+#include "authoring/simplest_query.h"
 #include "base/text.h"
 
 namespace steelyard::dbt {
@@ -53,9 +53,12 @@ std::string fault_of(const std::string& name, const Model& model, const sql::Dia
   // A fault ends with its line, in a text that nobody has.
   if (const auto& fault = model[model.metrics_by_name.at(name)].fault)
     return fault->message.substr(0, fault->message.rfind(" ("));
-  if (!simplest_query(model, name, dialect).is_null()) return {};
-  const Json by_day = with_item(with_item({}, "metrics", name), "group_by", "metric_time:day");
-  return refusal_of(model, by_day, dialect).value_or(Error("", "It can't be compiled.")).message;
+  try {
+    simplest_query(model, name, dialect);
+    return {};
+  } catch (const Error& refusal) {
+    return refusal.message;
+  }
 }
 
 void note_schemas(const Project& project, const Schemas& schemas, Remarks& remarks) {

@@ -1,5 +1,6 @@
 #include "authoring/diff/changes.h"
 
+#include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -44,6 +45,25 @@ std::vector<ObjectEdit> edits_between(const std::vector<ModelObject>& before, co
   return edits;
 }
 
+std::vector<Json> entries_in(std::string_view text) {
+  std::vector<Json> entries;
+  const std::vector<std::string_view> lines = split(text, "\n");
+  const auto is_json_line = [](std::string_view line) { return line.starts_with("{\"") && line.ends_with('}'); };
+  if (!std::ranges::all_of(lines, is_json_line)) {
+    for (const Json& document : parse_yaml_or_json(text)) entries.append_range(one_or_many(document));
+    return entries;
+  }
+  for (const std::string_view line : lines) {
+    try {
+      entries.push_back(parse_json(line));
+    } catch (Error& error) {
+      error.line = 1 + static_cast<int>(std::count(text.data(), line.data(), '\n'));
+      throw;
+    }
+  }
+  return entries;
+}
+
 /// Null where `entry` is a logged call that asked no query.
 Json query_in(const Json& entry) {
   const Json& arguments = entry.find("outcome") ? entry["arguments"] : entry;
@@ -85,17 +105,9 @@ Changes changes_from_nothing(const ModelVersion& after) {
 }
 
 std::vector<Json> queries_in(std::string_view text) {
-  std::vector<Json> entries;
-  const std::vector<std::string_view> lines = split(text, "\n");
-  if (std::ranges::all_of(lines,
-                          [](std::string_view line) { return line.starts_with("{\"") && line.ends_with('}'); })) {
-    for (const std::string_view line : lines) entries.push_back(parse_json(line));
-  } else {
-    for (const Json& document : parse_yaml_or_json(text)) entries.append_range(one_or_many(document));
-  }
   std::vector<Json> queries;
   std::unordered_set<std::string> seen;
-  for (const Json& entry : entries) {
+  for (const Json& entry : entries_in(text)) {
     if (entry.find("outcome") && entry["outcome"] != Json("ok")) continue;
     if (Json query = query_in(entry); !query.is_blank() && seen.insert(query.dump()).second) {
       queries.push_back(std::move(query));

@@ -5,8 +5,10 @@
 #include <unordered_map>
 
 #include "authoring/diff/meanings.h"
-#include "authoring/diff/trials.h"
+#include "authoring/diff/rerouting.h"
+#include "authoring/simplest_query.h"
 #include "base/text.h"
+#include "engine/drafts.h"
 #include "policy/access.h"
 
 namespace steelyard {
@@ -25,7 +27,10 @@ constexpr auto calendar_settings = std::to_array<std::pair<std::string_view, std
     {{"timezone", "day"}, {"week_start", "week"}, {"fiscal_year_start", "fiscal_year"}, {"calendar", "fiscal_month"}});
 
 Json by_time(Json query, std::string_view grain) {
-  return std::move(query.set("group_by", Json::array({fmt::format("metric_time:{}", grain)})));
+  if (Json* groups = query.find("group_by")) {
+    std::erase_if(groups->items(), [](const Json& group) { return group.text().starts_with("metric_time:"); });
+  }
+  return with_item(std::move(query), "group_by", fmt::format("metric_time:{}", grain));
 }
 
 /// "a, b, c and 4 more"
@@ -42,8 +47,7 @@ class ImpactFinder {
         before_(before.for_dialect(dialect)),
         after_(after.for_dialect(dialect)),
         only_on_(dialect),
-        dialect_(sql::dialect_named(dialect.empty() ? "duckdb" : dialect)),
-        trials_(changes, before_, after_, dialect_) {
+        dialect_(sql::dialect_named(dialect.empty() ? "duckdb" : dialect)) {
     for (const ObjectEdit& edit : changes.edits) {
       const bool is_only_wording = std::ranges::all_of(edit.keys, is_wording, &ObjectEdit::Key::name);
       if (edit.action == Edit::Action::Change && is_only_wording) continue;
@@ -53,9 +57,9 @@ class ImpactFinder {
 
   void find(std::span<const Json> queries) {
     if (edits_.empty()) return;
-    for (const Json& query : queries) trials_.attempt(query);
+    for (const Json& query : queries) attempt(query);
     for (const Test& test : after_.tests) {
-      if (!test.fault && !test.definition.find("error")) trials_.attempt(test.definition["query"]);
+      if (!test.fault && !test.definition.find("error")) attempt(test.definition["query"]);
     }
     for (const MetricId id : ids<MetricId>(before_.metrics.size())) metric(id);
     for (const DatasetId id : ids<DatasetId>(before_.datasets.size())) {
@@ -65,12 +69,29 @@ class ImpactFinder {
       policies(id, now);
     }
     for (const Segment& one : before_.segments) segment(one);
-    if (!has_same_graph_) roles();
+    if (!rerouting_.is_none()) roles();
     calendar();
     visibility();
   }
 
  private:
+  /// Whether both versions answer it. One that only the older answers is a breakage.
+  bool attempt(const Json& query) {
+    if (refusal_of(before_, query, dialect_)) return false;
+    const std::optional<Error> refusal = refusal_of(after_, query, dialect_);
+    if (refusal) changes_.add_breakage(query, *refusal);
+    return !refusal;
+  }
+
+  /// Null where the older version has no query that gives it.
+  Json old_query_of(std::string_view metric) const {
+    try {
+      return simplest_query(before_, metric, dialect_);
+    } catch (const Error&) {
+      return {};
+    }
+  }
+
   std::optional<std::size_t> edit_of(const Element* element) const {
     const std::string_view name =
         element->noun == "field" ? static_cast<const Field*>(element)->full_name : element->name;
@@ -81,7 +102,7 @@ class ImpactFinder {
   /// Whether a query on it could be answered otherwise. Most of a large model is spared its trials by this.
   bool is_touched(const Meaning& was, const Meaning& is) const {
     const auto is_edited = [&](const Element* element) { return edit_of(element).has_value(); };
-    return !has_same_graph_ || edits_.contains("model") || was.digest != is.digest ||
+    return !rerouting_.is_none() || edits_.contains("model") || was.digest != is.digest ||
            std::ranges::any_of(was.uses, is_edited) || std::ranges::any_of(is.uses, is_edited);
   }
 
@@ -109,19 +130,19 @@ class ImpactFinder {
 
   void metric(MetricId id) {
     const std::string name(before_[id].name);
-    const Json query = simplest_query(before_, name, dialect_);
+    const Json query = old_query_of(name);
     const MetricId* now = steelyard::find(after_.metrics_by_name, name);
     const bool is_usable = now && !before_[id].fault && !after_[*now].fault;
     if (is_usable && was_.of(id).digest == is_.of(*now).digest && !is_touched(was_.time_of(id), is_.time_of(*now))) {
       if (!query.is_null()) lasting_.push_back({id, *now, query});
       return;
     }
-    const bool lasts = !query.is_null() && trials_.attempt(query);
+    const bool lasts = !query.is_null() && attempt(query);
     if (!is_usable) return;
 
     std::vector<Json> over_time;
     for (const std::string_view grain : {"month", "day", "year", "quarter", "week", "hour"}) {
-      if (!lasts || !trials_.attempt(by_time(query, grain))) continue;
+      if (!lasts || !attempt(by_time(query, grain))) continue;
       if (over_time.empty()) over_time.push_back(by_time(query, grain));
     }
     std::vector<Json> all = over_time;
@@ -156,11 +177,11 @@ class ImpactFinder {
     const Meaning was = was_.of(id);
     const Meaning is = now ? is_.of(now->field) : Meaning();
     if (now && !is_touched(old, after_[now->field], was, is)) return;
-    const auto attempt = [&](std::string_view group) { return trials_.attempt(with_item({}, "group_by", group)); };
-    if (!attempt(old.full_name)) return;
-    attempt(old.name);
+    const auto group_by = [&](std::string_view group) { return attempt(with_item({}, "group_by", group)); };
+    if (!group_by(old.full_name)) return;
+    group_by(old.name);
     for (const std::string_view grain : old.is_time ? std::span(grain_names) : std::span<const std::string_view>()) {
-      attempt(fmt::format("{}:{}", old.full_name, grain));
+      group_by(fmt::format("{}:{}", old.full_name, grain));
     }
     if (was.digest == is.digest) return;
     note({"field",
@@ -195,18 +216,26 @@ class ImpactFinder {
     return all;
   }
 
+  bool may_join_otherwise(const LastingMetric& metric, DatasetId to) const {
+    // Its value stays where it moves to another dataset of the same rows, but that has joins of its own.
+    const auto stays = [&](DatasetId old, DatasetId now) {
+      return !rerouting_.may_affect(old, to) && same_name(before_[old].name, after_[now].name);
+    };
+    return metric.is_changed || !std::ranges::equal(before_[metric.old_id].homes, after_[metric.new_id].homes, stays);
+  }
+
   void joins_to(DatasetId old, DatasetId now) {
     const std::optional<std::string_view> group = lasting_field(old);
     MeaningChange change{"join", std::string(before_[old].name)};
     std::set<const Element*> uses;
     Texts metrics;
     for (const LastingMetric& metric : lasting_) {
-      if (!group || (has_same_graph_ && !metric.is_changed)) continue;
+      if (!group || !may_join_otherwise(metric, old)) continue;
       const Meaning was = routes(was_, before_[metric.old_id], old);
       const Meaning is = routes(is_, after_[metric.new_id], now);
       if (was.digest == is.digest && !metric.is_changed) continue;
       const Json query = with_item(metric.query, "group_by", *group);
-      if (!trials_.attempt(query) || metric.is_changed) continue;
+      if (!attempt(query) || metric.is_changed) continue;
       if (change.queries.empty()) change.queries.push_back(query);
       metrics.push_back(before_[metric.old_id].name);
       uses.insert_range(was.uses);
@@ -229,7 +258,7 @@ class ImpactFinder {
         const auto is_about_it = [&](const MeaningChange& one) {
           return one.kind == "join" && one.name == before_[old.to].name;
         };
-        if (trials_.attempt(query) && now && std::ranges::none_of(changes_.meanings, is_about_it)) {
+        if (attempt(query) && now && std::ranges::none_of(changes_.meanings, is_about_it)) {
           compare(was_.of(old), is_.of(after_[*now]), {"join", std::string(old.name), "joins other rows", {}, {query}});
         }
         break;
@@ -241,7 +270,7 @@ class ImpactFinder {
     const auto now =
         std::ranges::find_if(after_.segments, [&](const Segment& one) { return same_name(one.name, old.name); });
     const std::optional<std::string_view> group = old.fault ? std::nullopt : lasting_field(old.dataset);
-    if (group) trials_.attempt(with_item(with_item({}, "group_by", *group), "segments", old.name));
+    if (group) attempt(with_item(with_item({}, "group_by", *group), "segments", old.name));
     if (old.fault || now == after_.segments.end() || now->fault) return;
     const Meaning was = was_.of(old);
     const Meaning is = is_.of(*now);
@@ -261,16 +290,20 @@ class ImpactFinder {
 
   void calendar() {
     const auto edit = edits_.find("model");
-    if (edit == edits_.end()) return;
+    const Meaning was = was_.calendar_table();
+    const Meaning is = is_.calendar_table();
     for (const auto& [setting, grain] : calendar_settings) {
-      if (!std::ranges::contains(changes_.edits[edit->second].keys, setting, &ObjectEdit::Key::name)) continue;
-      MeaningChange change{"calendar", std::string(setting), "moves the periods of every metric", {edit->second}};
+      const bool is_set = edit != edits_.end() &&
+                          std::ranges::contains(changes_.edits[edit->second].keys, setting, &ObjectEdit::Key::name);
+      if (!is_set && (setting != "calendar" || was.digest == is.digest)) continue;
+      MeaningChange change{"calendar", std::string(setting), "moves the periods of every metric"};
+      if (is_set) change.causes = {edit->second};
       for (const LastingMetric& metric : lasting_) {
-        if (change.queries.empty() && trials_.attempt(by_time(metric.query, grain))) {
+        if (change.queries.empty() && attempt(by_time(metric.query, grain))) {
           change.queries.push_back(by_time(metric.query, grain));
         }
       }
-      note(std::move(change), {});
+      is_set ? note(std::move(change), {}) : note(std::move(change), {&was.uses, &is.uses});
     }
   }
 
@@ -320,10 +353,9 @@ class ImpactFinder {
   const Model& after_;
   std::string_view only_on_;
   const sql::Dialect& dialect_;
-  Trials trials_;
   Meanings was_{before_};
   Meanings is_{after_};
-  bool has_same_graph_ = was_.graph() == is_.graph();
+  Rerouting rerouting_{before_, after_};
   /// The positions of those that are more than wording, by their objects' identities.
   std::unordered_map<std::string, std::size_t> edits_;
   std::vector<LastingMetric> lasting_;

@@ -1,5 +1,6 @@
 #include "authoring/diff/meanings.h"
 
+#include <algorithm>
 #include <concepts>
 #include <functional>
 #include <string>
@@ -125,14 +126,21 @@ Meaning Meanings::guards_of(DatasetId id) {
   return meaning;
 }
 
-std::uint64_t Meanings::graph() {
-  Digest digest = 0;
-  for (Uses unused; const Relationship& one : model_.relationships) {
-    digest += digest_of(fold(one.name), fold(model_[one.from].name), fold(model_[one.to].name), one.is_default,
-                        one.is_one_to_one, one.is_many_to_many, join_of(one, unused), rows_of(one.from, unused).digest,
-                        rows_of(one.to, unused).digest);
+Meaning Meanings::calendar_table() {
+  Meaning meaning;
+  const auto add = [&](FieldId id) { meaning.digest = digest_of(meaning.digest, field({id}, {}, meaning.uses)); };
+  std::ranges::for_each(model_.calendar.table.to_columns, add);
+  for (const std::optional<FieldId>& start : model_.calendar.period_starts) {
+    if (start) add(*start);
   }
-  return digest;
+  return meaning;
+}
+
+std::uint64_t Meanings::as_link(const Relationship& one) {
+  Uses unused;
+  return digest_of(fold(one.name), fold(model_[one.from].name), fold(model_[one.to].name), one.is_default,
+                   one.is_one_to_one, one.is_many_to_many, join_of(one, unused), rows_of(one.from, unused).digest,
+                   rows_of(one.to, unused).digest);
 }
 
 Meanings::Rows Meanings::rows_of(DatasetId id, Uses& uses) {

@@ -32,8 +32,10 @@ class Meanings {
   const Meaning& route(DatasetId home, DatasetId to);
   /// The policies that bind its rows, those that propagate to it too.
   Meaning guards_of(DatasetId id);
-  /// Equal where every route is.
-  std::uint64_t graph();
+  /// The fiscal periods that it draws, if the model has one.
+  Meaning calendar_table();
+  /// All of it that bears on which routes are taken, and on what they join.
+  std::uint64_t as_link(const Relationship& one);
 
  private:
   using Digest = std::uint64_t;

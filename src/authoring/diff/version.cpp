@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
+#include "base/number_text.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "engine/model_files.h"
@@ -30,27 +29,25 @@ std::string ask_git(const ModelFolder& folder, std::string_view ref, std::vector
 std::optional<std::string_view> take_blob(std::string_view& answers) {
   const std::string_view header = answers.substr(0, answers.find('\n'));
   const std::vector<std::string_view> words = split(header, " ");
-  std::size_t size = 0;
   if (words.size() != 3 || words[1] != "blob") return std::nullopt;
-  std::from_chars(words[2].begin(), words[2].end(), size);
-  const std::string_view blob = answers.substr(header.size() + 1, size);
+  const std::string_view blob = answers.substr(header.size() + 1, number_in<std::size_t>(words[2]).value_or(0));
   answers.remove_prefix(header.size() + blob.size() + 2);
   return blob;
 }
 
 }  // namespace
 
-ModelVersion::ModelVersion(const std::vector<ModelFile>& all_files, std::string_view model_name)
-    : snapshot(snapshot_of(read_models(all_files, model_name), "The folder")),
+ModelVersion::ModelVersion(const std::vector<ModelFile>& all_files, Reading reading)
+    : snapshot(snapshot_of(std::move(reading), "The folder")),
       text(all_files, snapshot->model->name),
       files(text.files()) {}
 
 std::optional<ModelVersion> version_if_any(const std::vector<ModelFile>& files, std::string_view model_name) {
-  const Reading reading = read_models(files);
+  Reading reading = read_models(files);
   const auto is_absence = [](const Issue& issue) { return issue.code == "not_a_model"; };
   if (reading.models.empty() && std::ranges::all_of(reading.issues, is_absence)) return std::nullopt;
   // The only model is the one, even if it has been renamed since.
-  return ModelVersion(files, reading.models.size() > 1 ? model_name : "");
+  return reading.models.size() > 1 ? ModelVersion(files, model_name) : ModelVersion(files, std::move(reading));
 }
 
 std::vector<ModelFile> files_at_commit(const ModelFolder& folder, const std::string& ref) {

@@ -14,7 +14,10 @@ namespace steelyard {
 
 struct ModelVersion {
   /// Refuses files that give no model, or several where `model_name` is empty. The model may have faults.
-  ModelVersion(const std::vector<ModelFile>& all_files, std::string_view model_name);
+  ModelVersion(const std::vector<ModelFile>& all_files, std::string_view model_name)
+      : ModelVersion(all_files, read_models(all_files, model_name)) {}
+  /// Of files that have been read already.
+  ModelVersion(const std::vector<ModelFile>& all_files, Reading reading);
 
   const Model& model() const { return *snapshot->model; }
 
