@@ -90,6 +90,12 @@ def test_a_shared_server_replaces_a_local_one_and_back(project, client, key, wan
     assert json.loads(project.install(client, *LOCAL)) == local
 
 
+@pytest.mark.parametrize("client", ["cursor", "codex"])
+def test_the_key_of_one_server_is_not_sent_to_the_next(project, client):
+    assert "METRICS_KEY" in project.install(client, *SHARED)
+    assert "METRICS_KEY" not in project.install(client, "--url", "https://other.test")
+
+
 def test_json_keeps_its_comments_layout_and_other_settings(project):
     before = """﻿// Ours.
 {

@@ -136,8 +136,12 @@ std::string Client::with_entry(std::string text, const std::string& server, cons
   }
   const Json settings = settings_for(*this, entry);
   if (form == Form::Toml) return with_toml_settings(std::move(text), {std::string(servers_key), server}, settings);
+  // The key of one server must not be sent to another.
+  if (read_json_text(text)[servers_key][server]["url"].text() != entry.url) {
+    text = without_json_member(std::move(text), {{servers_key, server, "headers", "Authorization"}});
+  }
   for (const auto& [key, value, line] : settings.members()) {
-    std::vector<std::string_view> path = {servers_key, server, key};
+    const std::vector<std::string_view> path = {servers_key, server, key};
     if (value.is_null()) text = without_json_member(std::move(text), path);
     if (value.is_scalar() || value.is_array()) text = with_json_member(std::move(text), path, value);
     for (const Json::Member& part : value.members()) {

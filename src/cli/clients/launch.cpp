@@ -48,7 +48,7 @@ std::vector<std::string> variables_read_by(const EngineOptions& options) {
   for (std::size_t at = 0; (at = text.find("${", at)) != std::string::npos;) {
     const std::string_view rest = std::string_view(text).substr(at += 2);
     const std::string name(rest.begin(), std::ranges::find_if_not(rest, is_identifier_character));
-    if (!name.empty() && !std::ranges::contains(names, name)) names.push_back(name);
+    if (!name.empty()) add_once(names, name);
   }
   return names;
 }
