@@ -164,6 +164,9 @@ def test_a_refusal_is_on_standard_error_but_in_json_on_standard_output():
         ("info --format xml", "jsonl"),
         ("info --db a --connections b", "--db"),
         ("serve --mcp-stdio --tools metrcs", "metrics"),
+        ("check --audit-log log", "--audit-log"),
+        ("init new --dry-run --audit-log log", "--audit-log"),
+        ("diff HEAD --execute --audit-log log", "--audit-log"),
     ],
 )
 def test_bad_usage_exits_2(words, says):

@@ -3,6 +3,7 @@
 import json
 import random
 import sqlite3
+import subprocess
 from decimal import Decimal
 
 import pytest
@@ -328,3 +329,20 @@ def test_it_uses_the_connections_that_are_in_the_folder(tmp_path):
     (tmp_path / "connections.yaml").write_text(mine)
     assert Drawn(tmp_path).ask("total amount by region") == [["east", 340], ["west", 110]]
     assert (tmp_path / "connections.yaml").read_text() == mine
+
+
+def test_the_connection_that_it_writes_has_one_file_and_no_secret(tmp_path):
+    for name, amount in (("a", 1), ("b", 2)):
+        (tmp_path / f"{name}.sql").write_text(f"CREATE TABLE sales AS SELECT {amount}0 AS amount;")
+    group = {"type": "duckdb", "path_pattern": f"{tmp_path}/*.sql", "password": "SECRET"}
+    (tmp_path / "all.yaml").write_text(json.dumps({"datasources": {"files": group}}))
+    drawn = Drawn(tmp_path / "model", "--connections", tmp_path / "all.yaml", "--connection", "files.b")
+    assert "SECRET" not in (drawn.folder / "connections.yaml").read_text()
+    answer = run_json("ask", "total amount", "--model", drawn.folder, env={"FILES_B_PASSWORD": "x"})
+    assert answer["rows"] == [[20]]
+
+
+def test_the_command_that_it_suggests_can_be_pasted(tmp_path):
+    folder = tmp_path / "Ann's $HOME"
+    last = run("init", folder, "--db", ORDERS / "seed.sql").stdout.splitlines()[-1]
+    assert subprocess.check_output(["sh", "-c", f"echo {last}"], text=True).endswith(f"--model {folder}\n")

@@ -1,4 +1,4 @@
-// `steelyard check`: the gate for a model's CI.
+// `steelyard validate`, and `steelyard check`, which goes on to try the model against its warehouse.
 #include <fmt/format.h>
 
 #include <filesystem>
@@ -10,9 +10,40 @@
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "engine/model_files.h"
+#include "result/harmless.h"
+#include "service/validation.h"
 
 namespace steelyard::cli {
 namespace {
+
+Reading read_named_model(const CommandLine& line) {
+  if (line.engine.model.empty()) refuse_missing_model();
+  return read_models(read_model_files(line.engine.model), line.engine.model_name);
+}
+
+/// "1 error, 2 warnings".
+std::string tally_of(std::span<const Issue> issues) {
+  const std::size_t errors = std::ranges::count_if(issues, &Issue::is_error);
+  return fmt::format("{}, {}", counted(errors, "error"), counted(issues.size() - errors, "warning"));
+}
+
+int run_validate(const CommandLine& line) {
+  const Reading reading = read_named_model(line);
+  if (line.format != Format::Text) {
+    show_response(validation_report(reading), "issues", line.format);
+    return has_error(reading.issues) ? 1 : 0;
+  }
+  show_issues(reading.issues, stdout);
+  if (has_error(reading.issues)) {
+    fmt::println("{} {}.", styled("Invalid:", Style::Red, stdout), tally_of(reading.issues));
+    return 1;
+  }
+  for (const auto& model : reading.models) {
+    fmt::println("{} model '{}' has {}.", styled("Valid:", Style::Green, stdout), harmless(model->name),
+                 counts_of(*model));
+  }
+  return 0;
+}
 
 struct CheckFlags {
   CheckOptions options;
@@ -65,16 +96,13 @@ void show_check_verdict(const CheckReport& report, std::FILE* file) {
   for (const auto& [kind, count, line] : report.checked.members()) {
     tried.push_back(counted(count.integer().value_or(0), kind.substr(0, kind.size() - 1)));
   }
-  const std::size_t errors = std::ranges::count_if(report.issues, &Issue::is_error);
-  fmt::println(file, "{} {}, {}.{}",
+  fmt::println(file, "{} {}.{}",
                report.is_ok ? styled("Passed:", Style::Green, file) : styled("Failed:", Style::Red, file),
-               counted(errors, "error"), counted(report.issues.size() - errors, "warning"),
-               tried.empty() ? "" : fmt::format(" Tried {}.", join(tried, ", ")));
+               tally_of(report.issues), tried.empty() ? "" : fmt::format(" Tried {}.", join(tried, ", ")));
 }
 
 CheckReport check_watched(const CommandLine& line, CheckOptions options) {
-  if (line.engine.model.empty()) refuse_missing_model();
-  const Reading reading = read_models(read_model_files(line.engine.model), line.engine.model_name);
+  const Reading reading = read_named_model(line);
   const Engine engine(without_model(line.engine));
   QueryWatch watch;
   options.supervision.cancellation = watch.cancellation();
@@ -84,6 +112,7 @@ CheckReport check_watched(const CommandLine& line, CheckOptions options) {
 
 int run_check(const CommandLine& line, const CheckFlags& flags) {
   if (!line.caller.empty()) refuse_usage("`check` sees all of a model, and takes no --as. A test may have `as`");
+  refuse_audit_log(line, "check");
   if (!flags.annotate.empty() && line.format != Format::Text) refuse_usage("--annotate excludes --format");
   const CheckReport report = check_watched(line, flags.options);
   if (line.format != Format::Text) {
@@ -99,6 +128,11 @@ int run_check(const CommandLine& line, const CheckFlags& flags) {
 }
 
 }  // namespace
+
+void declare_validate(Command program, CommandLine& line) {
+  line.runs(program.command("validate", "Check a model, and list every fault with its place and its fix."),
+            run_validate);
+}
 
 void declare_check(Command program, CommandLine& line) {
   const auto flags = std::make_shared<CheckFlags>();

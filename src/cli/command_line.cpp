@@ -3,14 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <filesystem>
 
 #include "base/text.h"
 #include "cli/chat/commands.h"
 #include "cli/commands.h"
-#include "cli/completion.h"
 #include "mcp/server.h"
 #include "query/query.h"
 
@@ -42,7 +40,7 @@ class Parser {
   void declare(Command app) {
     add_common_flags(app);
     add_serve_flags(app);
-    line_.runs(app.command("validate", "Check a model, and list every fault with its place and its fix."), validate);
+    declare_validate(app, line_);
     declare_init(app, line_);
     declare_check(app, line_);
     declare_schema(app, line_);
@@ -191,9 +189,8 @@ class Parser {
       app.toggle("--execute", execute_, "Run it, and print the rows").excludes(explain).excludes(prepare);
     }
     if (operation.name == "list_connections") app.toggle("--check", check_, "Run a query on each");
-    const std::vector<std::string_view> keys = split(query_keys, " ");
     for (const Parameter& parameter : operation.parameters) {
-      if (!operation.takes_query() || !std::ranges::contains(keys, parameter.name)) {
+      if (!operation.takes_query() || !has_word(query_keys, parameter.name)) {
         add_parameter(app, parameter, line_.arguments);
       }
     }
@@ -241,9 +238,8 @@ class Parser {
     range_flag("--this", "this", "The present period, as in month");
     range_flag("--time-dimension", "dimension", "The field that the range is on");
     for (const Parameter& parameter : operation_named("run_query")->parameters) {
-      constexpr std::array plain_keys = {"limit",    "allow_overlap", "fill",         "totals",
-                                         "timezone", "compare",       "skip_rewrites"};
-      if (std::ranges::contains(plain_keys, parameter.name) && takes(parameter.name)) {
+      if (has_word("limit allow_overlap fill totals timezone compare skip_rewrites", parameter.name) &&
+          takes(parameter.name)) {
         add_parameter(app, parameter, query.members);
       }
     }

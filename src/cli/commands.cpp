@@ -9,9 +9,7 @@
 #include "cli/query_flags.h"
 #include "cli/terminal.h"
 #include "engine/model_files.h"
-#include "result/harmless.h"
 #include "service/ledger.h"
-#include "service/validation.h"
 
 namespace steelyard::cli {
 namespace {
@@ -45,20 +43,6 @@ Reply invoke_watched(const Operation& operation, Call call, const CommandLine& l
   return ledger.invoke(operation, call, arrival);
 }
 
-void show_verdict(const Reading& reading) {
-  const std::size_t errors = std::ranges::count_if(reading.issues, &Issue::is_error);
-  const std::size_t warnings = reading.issues.size() - errors;
-  if (errors > 0) {
-    fmt::println("{} {}, {}.", styled("Invalid:", Style::Red, stdout), counted(errors, "error"),
-                 counted(warnings, "warning"));
-    return;
-  }
-  for (const auto& model : reading.models) {
-    fmt::println("{} model '{}' has {}.", styled("Valid:", Style::Green, stdout), harmless(model->name),
-                 counts_of(*model));
-  }
-}
-
 }  // namespace
 
 int run_operation(const CommandLine& line) {
@@ -79,21 +63,18 @@ int run_operation(const CommandLine& line) {
   return reply.body["ok"] == Json(false) ? 1 : 0;
 }
 
-int validate(const CommandLine& line) {
-  if (line.engine.model.empty()) refuse_missing_model();
-  const Reading reading = read_models(read_model_files(line.engine.model), line.engine.model_name);
-  if (line.format == Format::Text) {
-    show_issues(reading.issues, stdout);
-    show_verdict(reading);
-  } else {
-    show_response(validation_report(reading), "issues", line.format);
-  }
-  return has_error(reading.issues) ? 1 : 0;
+std::string counts_of(std::size_t datasets, std::size_t relationships, std::size_t metrics) {
+  return fmt::format("{}, {} and {}", counted(datasets, "dataset"), counted(relationships, "relationship"),
+                     counted(metrics, "metric"));
 }
 
 std::string counts_of(const Model& model) {
-  return fmt::format("{}, {} and {}", counted(model.datasets.size(), "dataset"),
-                     counted(model.relationships.size(), "relationship"), counted(model.metrics.size(), "metric"));
+  return counts_of(model.datasets.size(), model.relationships.size(), model.metrics.size());
+}
+
+void refuse_audit_log(const CommandLine& line, std::string_view command) {
+  if (line.audit_log.empty()) return;
+  refuse_usage(fmt::format("`{}` makes no calls that could be logged, and takes no --audit-log", command));
 }
 
 std::string personal_connections() {

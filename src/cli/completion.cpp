@@ -1,5 +1,4 @@
-#include "cli/completion.h"
-
+// `steelyard completion`: the script for a shell, and the answers that the script asks for at each Tab.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "cli/commands.h"
 #include "result/harmless.h"
 
 namespace steelyard::cli {

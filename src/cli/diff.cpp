@@ -6,6 +6,7 @@
 #include "authoring/diff/numbers.h"
 #include "authoring/diff/report.h"
 #include "base/files.h"
+#include "cli/clients/client.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
@@ -31,11 +32,20 @@ std::optional<ModelVersion> base_version(const std::string& base, const ModelFol
   return version;
 }
 
+std::vector<Json> queries_at(const std::string& path) {
+  const std::string text = path.empty() ? "" : read_file(path);
+  try {
+    return queries_in(text);
+  } catch (const Error& error) {
+    throw in_file(path, error);
+  }
+}
+
 void measure_changes(Changes& changes, const ModelVersion& before, const ModelVersion& after, const CommandLine& line,
                      const DiffFlags& flags) {
   const Engine engine(without_model(line.engine));
   engine.require_execution();
-  const Caller caller = line.caller.empty() ? Caller() : caller_named(line.caller, line.serve.gate.keys_file);
+  const Caller caller = caller_named(line.caller, line.serve.gate.keys_file);
   const QueryWatch watch;
   add_numbers(changes, before, after,
               {engine, engine.warehouses().named(flags.connection), caller, {watch.cancellation()}});
@@ -49,10 +59,11 @@ bool fails(const Changes& changes, std::string_view fail_on) {
 int run_diff(const CommandLine& line, const DiffFlags& flags) {
   if (line.engine.model.empty()) refuse_missing_model();
   if (line.format != Format::Text && line.format != Format::Json) refuse_usage("`diff` writes Markdown or JSON");
+  if (flags.execute) refuse_audit_log(line, "diff");
   const ModelFolder folder(line.engine.model);
   const ModelVersion after(folder.read(), line.engine.model_name);
   const std::optional<ModelVersion> before = base_version(flags.base, folder, after.model().name);
-  const std::vector<Json> queries = flags.queries.empty() ? std::vector<Json>() : queries_in(read_file(flags.queries));
+  const std::vector<Json> queries = queries_at(flags.queries);
   Changes changes = before ? changes_between(*before, after, queries) : changes_from_nothing(after);
   if (flags.execute && before) measure_changes(changes, *before, after, line, flags);
 

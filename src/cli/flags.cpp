@@ -127,7 +127,7 @@ Flag Command::count(std::string_view flag, std::string_view help, std::int64_t l
   const auto take_number = [least, take = std::move(take), flag = std::string(flag)](const std::string& given) {
     const std::int64_t number = Json::number(given).integer().value_or(-1);
     if (number < least || number > INT32_MAX) {
-      refuse_usage(fmt::format("{} must be a whole number, {} or more", flag, least));
+      refuse_usage(fmt::format("{} must be a whole number from {} to {}", flag, least, INT32_MAX));
     }
     take(number);
   };

@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 
 #include "authoring/dbt/import.h"
-#include "base/counted.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "cli/terminal.h"
 #include "result/harmless.h"
 
@@ -66,13 +66,14 @@ void show_import_text(const dbt::ImportReport& report, const dbt::ImportOptions&
                  report.is_first ? "holds no model" : "does not say what the manifest does");
     return;
   }
-  fmt::println("{} {} has {}, {} and {} from dbt, whose SQL was read as {}'s.",
+  fmt::println("{} {} has {} from dbt, whose SQL was read as {}'s.",
                styled(is_current ? "Up to date:" : "Imported:", Style::Green, stdout), options.folder,
-               counted(count_imported(report, "dataset"), "dataset"),
-               counted(count_imported(report, "relationship"), "relationship"),
-               counted(count_imported(report, "metric"), "metric"), report.dialect);
+               counts_of(count_imported(report, "dataset"), count_imported(report, "relationship"),
+                         count_imported(report, "metric")),
+               report.dialect);
   if (report.is_first) {
-    fmt::println("Put a connections.yaml there, and then run: steelyard check --model {}", options.folder);
+    fmt::println("Put a connections.yaml there, and then run: steelyard check --model {}",
+                 as_shell_word(options.folder));
   }
 }
 

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "authoring/init.h"
-#include "base/counted.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -20,8 +19,7 @@ Json init_watched(const CommandLine& line, InitOptions options) {
   if (engine.warehouses().all().empty()) {
     throw Error("no_connection", "`init` needs the data to read.", "Pass --db PATH, or --connections FILE.");
   }
-  QueryWatch watch;
-  watch.hide_progress();
+  const QueryWatch watch(QueryWatch::Progress::Hidden);
   options.name = line.engine.model_name;
   options.supervision.cancellation = watch.cancellation();
   options.on_step = [](std::string_view step) {
@@ -30,30 +28,24 @@ Json init_watched(const CommandLine& line, InitOptions options) {
   return init_model(engine, options);
 }
 
-/// As a shell takes it.
-std::string as_one_word(const std::string& path) {
-  return path.find_first_of(" \t'\"\\$&;()<>|*?#`") == std::string::npos ? path : fmt::format("{:?}", path);
-}
-
 void show_init_report(const Json& report, const std::string& folder) {
   if (report.find("guesses"))
     fmt::println("{}", styled("Guessed from names, and borne out by the data:", Style::Bold, stdout));
   for (const Json& guess : report["guesses"].items()) fmt::println("  {}", harmless(guess.text()));
   std::vector<std::string> files;
   for (const Json& file : report["files"].items()) files.push_back(harmless(file.text()));
-  const auto count = [&](std::string_view noun) {
-    return counted(report[fmt::format("{}s", noun)].integer().value_or(0), noun);
-  };
-  fmt::println("{} {}: {}, {} and {}.", styled("Wrote", Style::Green, stdout), join(files, " and "), count("dataset"),
-               count("relationship"), count("metric"));
+  const auto count = [&](std::string_view key) { return report[key].integer().value_or(0); };
+  fmt::println("{} {}: {}.", styled("Wrote", Style::Green, stdout), join(files, " and "),
+               counts_of(count("datasets"), count("relationships"), count("metrics")));
   fmt::println(
       "Read the guesses in it, and then try:\n  steelyard check --model {0}\n  steelyard list metrics --model {0}",
-      harmless(as_one_word(folder)));
+      as_shell_word(folder));
 }
 
 int run_init(const CommandLine& line, const InitOptions& options) {
   if (options.folder.empty()) refuse_usage("DIR is empty");
   if (!line.caller.empty()) refuse_usage("`init` reads tables under no policy, and takes no --as");
+  refuse_audit_log(line, "init");
   const Json report = init_watched(line, options);
   if (line.format != Format::Text) {
     show_response(report, {}, line.format);

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <ranges>
 #include <system_error>
 #include <utility>
 
+#include "base/ascii.h"
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "plan/plan.h"
@@ -74,9 +76,8 @@ void write_outline(const Json& object, std::size_t depth) {
                value.is_array() && (text.size() > 100 || !value.items()[0].is_scalar() || text.ends_with('.'))) {
       fmt::println("{}", label);
       for (const Json& item : value.items()) {
-        show_line(
-            stdout, indent + "  -",
-            key == "choices" || key == "queries" || key == "misses" || key == "rows" ? item.dump() : inline_text(item));
+        show_line(stdout, indent + "  -",
+                  has_word("choices queries misses rows", key) ? item.dump() : inline_text(item));
       }
     } else {
       show_line(stdout, label, text);
@@ -132,7 +133,7 @@ void show_response(const Json& response, std::string_view listing, Format format
   } else if (format != Format::Text || !listing.empty()) {
     write_table(objects, listing, *row_writer(format));
   } else if (body.find("sql") && !body.find("plan") && !body.find("status")) {
-    fmt::println("{}", body["sql"].text());
+    show_text_block(body["sql"].text());
   } else {
     write_outline(body, 0);
   }
@@ -144,6 +145,14 @@ void show_text_block(std::string_view text) {
   for (const auto line : std::views::split(text, '\n')) {
     fmt::println("{}", isatty(STDOUT_FILENO) ? harmless(std::string_view(line)) : std::string(std::string_view(line)));
   }
+}
+
+std::string as_shell_word(std::string_view text) {
+  const auto is_plain = [](char c) { return is_slug_character(c) || !is_ascii(c) || c == '.' || c == '/'; };
+  if (std::ranges::all_of(text, is_plain)) return harmless(text);
+  std::string quoted = "'";
+  for (const char c : harmless(text)) quoted += c == '\'' ? R"('\'')" : std::string_view(&c, 1);
+  return quoted + '\'';
 }
 
 void show_error(const Json& error, Format format) {

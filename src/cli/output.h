@@ -16,6 +16,8 @@ std::unique_ptr<RowSink> row_writer(Format format);
 void show_response(const Json& response, std::string_view listing, Format format);
 /// Text from elsewhere, line by line, on standard output. A terminal obeys none of it.
 void show_text_block(std::string_view text);
+/// `text` as it is typed in a command that is shown for the person to run.
+std::string as_shell_word(std::string_view text);
 /// A response's assumptions and warnings, on standard error.
 void show_notes(const Json& response);
 /// `error` is the object under that key.
