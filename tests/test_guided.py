@@ -271,3 +271,10 @@ def test_eval_fails_on_a_wrong_answer(tmp_path):
     done = run("eval", file, "--model", ORDERS, "--format", "json")
     report = json.loads(done.stdout)
     assert (done.returncode, report["right"], report["silently_wrong"], report["unanswered"]) == (1, 1, 1, 1)
+
+
+def test_eval_refuses_an_answer_that_it_would_compare_only_in_part(tmp_path):
+    file = tmp_path / "questions.yaml"
+    file.write_text("questions: [{ask: revenue by order, query: {group_by: [orders.order_id]}}]")
+    done = run("eval", file, "--model", MODELS["shop"])
+    assert done.returncode == 1 and "5000 rows" in done.stderr

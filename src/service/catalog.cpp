@@ -110,7 +110,7 @@ Json starting_query(const Call& call, const View& view, const Metric& metric) {
 
 Json relationship_card(const View& view, const Relationship& relationship) {
   Json on = Json::array();
-  for (std::size_t i = 0; i < relationship.from_columns.size() && !relationship.fault; ++i) {
+  for (std::size_t i = 0; i < relationship.from_columns.size(); ++i) {
     const FieldId many = relationship.from_columns[i];
     const FieldId one = relationship.to_columns[i];
     if (view.access.sees(many) && view.access.sees(one)) {
@@ -179,6 +179,11 @@ Json list_datasets(const Call& call) {
   std::vector<Searchable> items;
   items.reserve(view.model.datasets.size());
   for (const Dataset& dataset : view.model.datasets) items.push_back({dataset.name, &dataset});
+  // A dataset's own `up` leaves out those that lead back to it, and those that are never joined.
+  std::vector<std::vector<const Relationship*>> outgoing(items.size());
+  for (const Relationship& relationship : view.model.relationships) {
+    if (!relationship.fault) outgoing[std::to_underlying(relationship.from)].push_back(&relationship);
+  }
   const auto item = [&](std::size_t i) {
     const Dataset& dataset = view.model.datasets[i];
     Json key;
@@ -186,11 +191,7 @@ Json list_datasets(const Call& call) {
       if (view.access.sees(field)) key.push(view.model[field].name);
     }
     Json relationships;
-    for (const Relationship& relationship : view.model.relationships) {
-      if (!relationship.fault && std::to_underlying(relationship.from) == i) {
-        relationships.push(relationship_card(view, relationship));
-      }
-    }
+    for (const Relationship* relationship : outgoing[i]) relationships.push(relationship_card(view, *relationship));
     Json json = card(dataset.name, dataset);
     json.set_unless_blank("key", key);
     if (dataset.time_field && view.access.sees(*dataset.time_field)) {

@@ -80,13 +80,16 @@ KnownQuestion known_question(const Call& call, const Json& now, const Json& item
                 fmt::format("The question on line {} needs `ask`, and `rows`, `query` or `refuse`.", item.line()),
                 "`rows` is a list of lists, such as [[450]].");
   }
-  if (!item.find("query")) return {item["ask"].text(), is_answerable, item["rows"]};
-  const Json expected = ask_operation(call, "execute", now, Json::object({{"query", item["query"]}}));
+  const Json expected =
+      item.find("query") ? ask_operation(call, "execute", now, Json::object({{"query", item["query"]}})) : item;
   if (const Json* error = expected.find("error")) {
     throw Error("invalid_query",
                 fmt::format("The query on line {} fails. {}", item.line(), (*error)["message"].text()));
   }
-  return {item["ask"].text(), true, expected["rows"], item["query"].find("order_by") != nullptr};
+  if (expected["truncated"].is_true() || std::ssize(expected["rows"].items()) > max_known_rows) {
+    throw Error("invalid_query", fmt::format("The answer on line {} has over {} rows.", item.line(), max_known_rows));
+  }
+  return {item["ask"].text(), is_answerable, expected["rows"], item["query"].find("order_by") != nullptr};
 }
 
 }  // namespace
@@ -161,7 +164,8 @@ Json evaluate(const Call& call) {
     Json details;
     for (const std::string_view key : {"query", "reason", "unknown_words", "error"})
       details.set_unless_blank(key, plan[key]);
-    card.note(question, plan["status"] == "ok", question.is_answered_by(plan["rows"]), details);
+    const bool is_expected = !plan["truncated"].is_true() && question.is_answered_by(plan["rows"]);
+    card.note(question, plan["status"] == "ok", is_expected, details);
   }
   return card.report();
 }

@@ -72,7 +72,6 @@ function List({ name, items }: { name: string; items: Item[] }) {
               aria-description={item.obstacle ?? item.description}
               aria-checked={item.isPicked}
               aria-disabled={Boolean(item.obstacle)}
-
               tabIndex={item === tabStop ? 0 : -1}
               onFocus={(event) => {
                 setFocused(idOf(item));
