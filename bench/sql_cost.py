@@ -84,8 +84,9 @@ class Comparison:
         file.write_text(models.ossie(self.datasets, **declarations))
         return file
 
-    def build_rollups(self, file: Path) -> None:
-        script = subprocess.check_output([PROGRAM, "rollup", "--model", file, *self.meter.flags], text=True)
+    def build_rollups(self, file: Path, rollups: list[Any]) -> None:
+        script = "".join(f"DROP TABLE IF EXISTS {rollup['source']};\n" for rollup in rollups)
+        script += subprocess.check_output([PROGRAM, "rollup", "--model", file, *self.meter.flags], text=True)
         # Only DuckDB's tables outlast a run.
         key = (self.meter.flags, script)
         cached("rollups", key, lambda: self.meter.execute(script), afresh=self.options.engine != "duckdb")
@@ -101,7 +102,7 @@ class Comparison:
             if self.options.engine != "duckdb":
                 rollups = [rollup | {"check": "none"} for rollup in rollups]
             files[ROLLUP] = self.model_file("rollups", integrity=True, rollups=rollups)
-            self.build_rollups(files[ROLLUP])
+            self.build_rollups(files[ROLLUP], rollups)
         sql: dict[str, dict[str, str]] = {title: {} for title in queries}
         for variant, file in files.items():
             with http_server("--model", file, *self.meter.flags) as server:

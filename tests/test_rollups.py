@@ -48,8 +48,8 @@ def test_a_rollup_that_is_up_to_date_is_read(project):
 
 def test_a_rollups_sums_are_not_bit_packed_on_duckdb(project):
     project.execute(
-        "INSERT INTO orders SELECT o.* REPLACE (range + 100 AS order_id, order_date + 31 * range::INT AS order_date)"
-        " FROM (FROM orders LIMIT 1) AS o, range(500)"
+        "INSERT INTO orders SELECT o.* REPLACE (n + 100 AS order_id, order_date + 31 * n::INT AS order_date,"
+        " hash(n) % 999 AS amount) FROM (FROM orders LIMIT 1) AS o, range(500) AS t(n)"
     )
     project.declare().build()
     with duckdb.connect(project.flags[-1]) as database:

@@ -6,7 +6,7 @@
 #include "base/ascii.h"
 #include "base/suggestions.h"
 #include "base/text.h"
-#include "plan/tables.h"
+#include "plan/lowering/tables.h"
 #include "result/text_rows.h"
 #include "sql/printer.h"
 #include "warehouse/quoting.h"

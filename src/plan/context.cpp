@@ -4,7 +4,7 @@
 
 #include "base/arguments.h"
 #include "base/text.h"
-#include "plan/plan.h"
+#include "plan/notes.h"
 #include "sql/parameters.h"
 
 namespace steelyard {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/inspection.h"
+#include "plan/notes.h"
 
 namespace steelyard {
 namespace {

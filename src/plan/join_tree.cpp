@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "plan/entities.h"
+#include "plan/derived/entities.h"
 #include "sql/nulls.h"
 
 namespace steelyard {

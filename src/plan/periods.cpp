@@ -1,7 +1,7 @@
 #include "plan/periods.h"
 
-#include "plan/relations.h"
-#include "plan/tables.h"
+#include "plan/lowering/relations.h"
+#include "plan/lowering/tables.h"
 
 namespace steelyard {
 

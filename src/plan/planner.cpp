@@ -4,13 +4,13 @@
 
 #include "model/inspection.h"
 #include "model/partials.h"
-#include "plan/axis.h"
 #include "plan/counting.h"
-#include "plan/derivations.h"
-#include "plan/fill.h"
+#include "plan/derived/axis.h"
+#include "plan/derived/derivations.h"
 #include "plan/listing.h"
-#include "plan/lowering.h"
-#include "plan/relations.h"
+#include "plan/lowering/fill.h"
+#include "plan/lowering/lowering.h"
+#include "plan/lowering/relations.h"
 #include "plan/rewrites/rewrites.h"
 #include "plan/scan_planner.h"
 #include "plan/time.h"
@@ -46,7 +46,7 @@ void note_caveats(const Element& element, const Context& context) {
 }  // namespace
 
 Plan Planner::plan() && {
-  for (const BoundQuery::Group& one : query.groups) plan_.group_names.push_back(one.name);
+  plan_.group_names = query.group_names();
   plan_.lists_records = query.lists_records;
   if (query.metrics.empty()) {
     Scan& scan = plan_.scans[scan_for(listed_dataset(query, model), {.time_field = query.rows_time_field}, false)];

@@ -3,7 +3,7 @@
 
 #include <list>
 
-#include "plan/plan.h"
+#include "plan/notes.h"
 
 namespace steelyard {
 

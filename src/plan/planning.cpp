@@ -4,9 +4,9 @@
 
 #include "base/suggestions.h"
 #include "base/text.h"
-#include "plan/lowering.h"
+#include "plan/lowering/lowering.h"
+#include "plan/lowering/relations.h"
 #include "plan/planner.h"
-#include "plan/relations.h"
 #include "plan/time.h"
 
 namespace steelyard {

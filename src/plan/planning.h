@@ -1,8 +1,8 @@
 // From a question to its statement.
 #pragma once
 
-#include "plan/plan.h"
-#include "plan/tables.h"
+#include "plan/lowering/tables.h"
+#include "plan/notes.h"
 
 namespace steelyard {
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "model/inspection.h"
-#include "plan/lowering.h"
+#include "plan/lowering/lowering.h"
+#include "plan/lowering/relations.h"
+#include "plan/lowering/tables.h"
 #include "plan/planner.h"
-#include "plan/relations.h"
-#include "plan/tables.h"
 
 namespace steelyard {
 namespace {
@@ -137,8 +137,7 @@ sql::Statement difference_finder(const Rollup& rollup, Rollup::Check check, cons
 
   Aside aside(context);
   std::vector<Relation> sides;
-  ColumnNames names;
-  for (const BoundQuery::Group& group : from_rows.groups) names.groups.push_back(group.name);
+  ColumnNames names{from_rows.group_names()};
   for (const BoundQuery* question : {&from_rows, &from_rollup}) {
     const Context own{context.model, context.access, facts, *question, build, aside.notes, aside.tables};
     Relation& side = sides.emplace_back(answer(*question, question == &from_rows ? "fresh" : "stored", own).read());

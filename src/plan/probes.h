@@ -1,7 +1,7 @@
 // Statements that are run before a question's own. `context` is that question's.
 #pragma once
 
-#include "plan/plan.h"
+#include "plan/notes.h"
 
 namespace steelyard {
 

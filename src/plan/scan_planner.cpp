@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "plan/notes.h"
+
 namespace steelyard {
 namespace {
 
@@ -111,7 +113,7 @@ const Expr* place(const Expr* expr, Scan& scan, const BoundQuery& query, const C
                   std::string_view metric) {
   return context.build.rewrite(expr, [&](const Expr& part) -> const Expr* {
     if (part.is("BUCKET")) {
-      const Period period = context.model.calendar.draw(Period::named(part[0].text).value_or(Period()));
+      const Period period = period_of_bucket(part, context.model.calendar);
       return bucket(place_field(part[1], scan, query, context, metric), period, context);
     }
     if (part.refers_to(To::Derivation)) return scan.joins.expand(0, &part);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "plan/notes.h"
 #include "plan/periods.h"
 
 namespace steelyard {
@@ -157,6 +158,10 @@ const Expr* bucket(const PlacedField& time, Period period, const Context& contex
   if (!start) return truncate(local, period, context.build);
   const JoinTree::NodeId row = time.joins->look_up_date(time.node, context.build.cast(local, Type::Date));
   return context.build.cast(time.joins->value(row, *start), Type::Date);
+}
+
+Period period_of_bucket(const Expr& call, const Calendar& calendar) {
+  return calendar.draw(Period::named(call[0].text).value_or(Period()));
 }
 
 sql::ExprList bounds(const PlacedField& time, std::optional<Moment> start, std::optional<Moment> end,

@@ -36,4 +36,7 @@ void note_time(const Context& context);
 /// " from ... through ...", in days that are included, since an excluded end is what readers get wrong.
 std::string describe_range(std::optional<Moment> start, std::optional<Moment> end);
 
+/// Of a call of BUCKET, which is how a filter names a grain.
+Period period_of_bucket(const sql::Expr& call, const Calendar& calendar);
+
 }  // namespace steelyard

@@ -86,6 +86,13 @@ struct BoundQuery {
     std::optional<Query::Comparison> comparison;
   };
   std::optional<Unsettled> unsettled;
+
+  Texts group_names() const {
+    Texts names;
+    names.reserve(groups.size());
+    for (const Group& group : groups) names.push_back(group.name);
+    return names;
+  }
 };
 
 BoundQuery bind_query(const Query& query, const Access& access, sql::Builder& build);

@@ -5,8 +5,8 @@
 
 #include "authoring/bisect.h"
 #include "authoring/check.h"
+#include "plan/lowering/tables.h"
 #include "plan/plan.h"
-#include "plan/tables.h"
 #include "result/text_rows.h"
 
 namespace steelyard::check {

@@ -2,7 +2,7 @@
 // annotate it: lowering writes the SQL. Each returns whether it changed anything.
 #pragma once
 
-#include "plan/plan.h"
+#include "plan/notes.h"
 
 namespace steelyard {
 

@@ -5,6 +5,7 @@
 #include "model/partials.h"
 #include "plan/periods.h"
 #include "plan/rewrites/rewrites.h"
+#include "plan/time.h"
 
 namespace steelyard {
 namespace {
@@ -104,8 +105,7 @@ class RollupMatch {
 
   const sql::Expr* over_columns(const sql::Expr* filter) {
     return build_.rewrite(filter, [&](const sql::Expr& part) -> const sql::Expr* {
-      if (part.is("BUCKET"))
-        return bucket(part[1], model_.calendar.draw(Period::named(part[0].text).value_or(Period())));
+      if (part.is("BUCKET")) return bucket(part[1], period_of_bucket(part, model_.calendar));
       if (part.refers_to(sql::Reference::To::Derivation)) return stop("A filter depends on another metric.");
       return part.kind == sql::Expr::Kind::Reference ? field(part, true) : nullptr;
     });

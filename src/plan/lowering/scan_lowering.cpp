@@ -1,10 +1,10 @@
-#include "plan/scan_lowering.h"
+#include "plan/lowering/scan_lowering.h"
 
 #include "model/partials.h"
 #include "plan/counting.h"
-#include "plan/relations.h"
-#include "plan/summary.h"
-#include "plan/tables.h"
+#include "plan/lowering/relations.h"
+#include "plan/lowering/summary.h"
+#include "plan/lowering/tables.h"
 
 namespace steelyard {
 namespace {

@@ -1,9 +1,9 @@
 // Conversions that are counted on the side of their goal: each is credited to the latest start before it.
 #include <fmt/format.h>
 
-#include "plan/derivations.h"
+#include "plan/derived/derivations.h"
+#include "plan/lowering/relations.h"
 #include "plan/periods.h"
-#include "plan/relations.h"
 
 namespace steelyard {
 namespace {
@@ -66,8 +66,7 @@ const Expr* plan_derivation(Planner& planner, const Credit& credit, const Expr& 
   const Context& context = planner.context;
   sql::Builder& build = planner.build;
   BoundQuery question = planner.question_about(reference.arguments.first(1), origin);
-  Texts own_groups;
-  for (const BoundQuery::Group& group : question.groups) own_groups.push_back(group.name);
+  const Texts own_groups = question.group_names();
   const std::size_t time_column = group_by_event(question, reference.arguments.subspan(1), context);
   const Stored starts = answer(question, name_for(origin, "starts", build), context);
   const Stored goals = goals_of(credit, origin, context);

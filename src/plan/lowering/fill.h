@@ -1,7 +1,7 @@
 // Adds the periods that a result lacks.
 #pragma once
 
-#include "plan/relations.h"
+#include "plan/lowering/relations.h"
 
 namespace steelyard {
 

@@ -1,8 +1,9 @@
-#include "plan/fill.h"
+#include "plan/lowering/fill.h"
 
 #include <fmt/format.h>
 
-#include "plan/axis.h"
+#include "plan/derived/axis.h"
+#include "plan/notes.h"
 #include "plan/periods.h"
 
 namespace steelyard {

@@ -1,9 +1,9 @@
-#include "plan/summary.h"
+#include "plan/lowering/summary.h"
 
 #include "base/text.h"
 #include "model/partials.h"
+#include "plan/lowering/tables.h"
 #include "plan/periods.h"
-#include "plan/tables.h"
 
 namespace steelyard {
 

@@ -4,10 +4,10 @@
 
 #include <cstdlib>
 
-#include "plan/axis.h"
-#include "plan/derivations.h"
+#include "plan/derived/axis.h"
+#include "plan/derived/derivations.h"
+#include "plan/lowering/relations.h"
 #include "plan/periods.h"
-#include "plan/relations.h"
 #include "plan/time.h"
 
 namespace steelyard {

@@ -1,9 +1,9 @@
-#include "plan/axis.h"
+#include "plan/derived/axis.h"
 
 #include <fmt/format.h>
 
+#include "plan/lowering/relations.h"
 #include "plan/periods.h"
-#include "plan/relations.h"
 #include "plan/time.h"
 #include "query/lookup.h"
 

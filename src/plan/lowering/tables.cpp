@@ -1,8 +1,8 @@
-#include "plan/tables.h"
+#include "plan/lowering/tables.h"
 
 #include <fmt/format.h>
 
-#include "plan/plan.h"
+#include "plan/notes.h"
 #include "policy/barrier.h"
 
 namespace steelyard {

@@ -1,7 +1,7 @@
 // Semi-additive metrics: a balance adds up across accounts, but over time only its last or first value counts.
 #include <fmt/format.h>
 
-#include "plan/derivations.h"
+#include "plan/derived/derivations.h"
 #include "plan/scan_planner.h"
 
 namespace steelyard {

@@ -2,11 +2,11 @@
 // frame of rows is a frame of calendar periods.
 #include <fmt/format.h>
 
-#include "plan/axis.h"
-#include "plan/derivations.h"
+#include "plan/derived/axis.h"
+#include "plan/derived/derivations.h"
+#include "plan/derived/window_function.h"
+#include "plan/lowering/relations.h"
 #include "plan/periods.h"
-#include "plan/relations.h"
-#include "plan/window_function.h"
 
 namespace steelyard {
 namespace {
@@ -135,9 +135,7 @@ class TimeWindow : WindowFunction {
   }
 
   ColumnNames names(Texts values) const {
-    Texts groups;
-    for (const BoundQuery::Group& group : planner_.query.groups) groups.push_back(group.name);
-    return distinct_names(groups, std::move(values), build_);
+    return distinct_names(planner_.query.group_names(), std::move(values), build_);
   }
 };
 

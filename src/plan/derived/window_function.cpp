@@ -1,8 +1,8 @@
-#include "plan/window_function.h"
+#include "plan/derived/window_function.h"
 
 #include <fmt/format.h>
 
-#include "plan/derivations.h"
+#include "plan/derived/derivations.h"
 #include "plan/periods.h"
 
 namespace steelyard {

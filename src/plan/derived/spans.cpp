@@ -2,10 +2,10 @@
 // so that any aggregate, a distinct count too, is right.
 #include <fmt/format.h>
 
-#include "plan/axis.h"
-#include "plan/derivations.h"
+#include "plan/derived/axis.h"
+#include "plan/derived/derivations.h"
+#include "plan/lowering/relations.h"
 #include "plan/periods.h"
-#include "plan/relations.h"
 #include "plan/scan_planner.h"
 
 namespace steelyard {

@@ -1,10 +1,10 @@
-#include "plan/lowering.h"
+#include "plan/lowering/lowering.h"
 
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "plan/fill.h"
-#include "plan/scan_lowering.h"
+#include "plan/lowering/fill.h"
+#include "plan/lowering/scan_lowering.h"
 
 namespace steelyard {
 namespace {

@@ -1,9 +1,9 @@
 // A metric at another level of detail than the question's.
 #include <fmt/format.h>
 
-#include "plan/axis.h"
-#include "plan/derivations.h"
-#include "plan/relations.h"
+#include "plan/derived/axis.h"
+#include "plan/derived/derivations.h"
+#include "plan/lowering/relations.h"
 #include "plan/time.h"
 
 namespace steelyard {

@@ -12,7 +12,7 @@ const sql::Expr* plan_derivation(Planner& planner, const Offset& offset, const s
 const sql::Expr* plan_derivation(Planner& planner, const Baseline& baseline, const sql::Expr& reference,
                                  const Origin& origin);
 
-// window_function.cpp
+// window_function.cpp, with time_windows.cpp and result_windows.cpp
 const sql::Expr* plan_derivation(Planner& planner, const Window& window, const sql::Expr& reference,
                                  const Origin& origin);
 

@@ -1,11 +1,11 @@
-#include "plan/entities.h"
+#include "plan/derived/entities.h"
 
 #include <fmt/format.h>
 
 #include "model/inspection.h"
+#include "plan/lowering/relations.h"
 #include "plan/periods.h"
 #include "plan/planner.h"
-#include "plan/relations.h"
 
 namespace steelyard {
 namespace {
@@ -129,9 +129,7 @@ const Expr* converted(JoinTree& joins, JoinTree::NodeId node, const Conversion& 
   pairs.select.where = {
       build.call(">", {goals.values[0], build.number("0")}), build.call(">=", {goals.groups[0], starts.groups[0]}),
       build.call("<", {goals.groups[0], shift(starts.groups[0], kind.within.count, kind.within.unit, build)})};
-  Texts names;
-  for (const BoundQuery::Group& group : starting.groups) names.push_back(group.name);
-  const Stored followed = store(std::move(pairs), "converted", {names}, context);
+  const Stored followed = store(std::move(pairs), "converted", {starting.group_names()}, context);
   context.notes.steps.push_back(
       {followed.cte, fmt::format("Keep those of {} that are followed by {} within {} {}, as {}.", starts.cte, goals.cte,
                                  kind.within.count, name_of(kind.within.unit), followed.cte)});

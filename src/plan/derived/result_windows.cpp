@@ -1,8 +1,8 @@
 // Window functions over the result's own rows: ranks, values, and frames that don't run over time.
 #include <fmt/format.h>
 
-#include "plan/axis.h"
-#include "plan/window_function.h"
+#include "plan/derived/axis.h"
+#include "plan/derived/window_function.h"
 
 namespace steelyard {
 namespace {

@@ -1,6 +1,6 @@
-#include "plan/relations.h"
+#include "plan/lowering/relations.h"
 
-#include "plan/tables.h"
+#include "plan/lowering/tables.h"
 
 namespace steelyard {
 namespace {
