@@ -15,6 +15,13 @@ from sources import connections_of
 GOVERNED = ROOT / "examples" / "governed"
 REVENUE = {"metrics": ["revenue"]}
 KEYS = {name: name * 8 for name in ("erin", "ella", "walt")}
+ENDLESS_MODEL = """
+name: endless
+datasets:
+  - {name: days, source: days, fields: [{name: day, expression: day, datatype: Date}]}
+  - {name: numbers, source: SELECT * FROM range(1e15::BIGINT) t(n), fields: [{name: n, expression: n}]}
+metrics: [{name: day_count, expression: COUNT(days.day)}, {name: endless, expression: SUM(numbers.n)}]
+"""
 
 
 class Warehouse:
@@ -87,6 +94,17 @@ def finish(warehouse, calls):
     warehouse.is_open.set()
     with contextlib.ExitStack() as stack:
         return [read_reply(stack.enter_context(call)).json for call in calls]
+
+
+def test_a_query_on_duckdb_reads_sizes_while_another_holds_the_only_permit(tmp_path):
+    (tmp_path / "model.yaml").write_text(ENDLESS_MODEL)
+    (tmp_path / "seed.sql").write_text("CREATE TABLE days AS SELECT DATE '2024-01-01' AS day")
+    flags = ["--model", tmp_path / "model.yaml", "--db", tmp_path / "seed.sql", "--max-concurrent-executions", 1]
+    with HttpServer(*flags) as server, server.begin("/api/v1/query", {"metrics": ["endless"]}):
+        eventually(lambda: server.metric("running_executions") == 1)
+        query = {"metrics": ["day_count"], "group_by": ["days.day:month"]}
+        assert server.fetch("/api/v1/prepare", {"query": query}).status == 200
+        assert server.fetch("/api/v1/query", query).refusal == (503, "busy")
 
 
 def test_identical_queries_share_one_execution_and_one_permit(warehouse, tmp_path):

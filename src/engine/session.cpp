@@ -43,13 +43,17 @@ Connection& Session::connection() {
   return *connection_;
 }
 
-/// It takes no permit, so that a call which another's rows will answer is never refused as `busy`.
+/// An embedded database's is read with no permit, so that a call which another's rows will answer is not refused as
+/// `busy` on its way to them.
+Connection& Session::catalog() {
+  if (!warehouse_.has_data_versions()) return connection();
+  if (!connection_) connection_ = warehouse_.connect(interruption_);
+  return *connection_;
+}
+
 std::optional<std::string> Session::data_version() {
   if (!warehouse_.has_data_versions()) return std::nullopt;
-  return discreetly([&] {
-    if (!connection_) connection_ = warehouse_.connect(interruption_);
-    return connection_->data_version();
-  });
+  return discreetly([&] { return catalog().data_version(); });
 }
 
 /// The SQL holds every policy that applies, with the caller's attributes. So callers who may see different rows never
@@ -110,7 +114,7 @@ WarehouseQuestion Session::question(std::string_view sql) {
 
 TableSize Session::size_of(const Dataset& dataset) {
   if (dataset.source.name.empty()) return {};
-  Connection& open = connection();
+  Connection& open = catalog();
   try {
     return open.size_of(table_of(dataset), interruption_);
   } catch (const Error& error) {
@@ -121,7 +125,7 @@ TableSize Session::size_of(const Dataset& dataset) {
 
 std::shared_ptr<const ForeignKeys> Session::foreign_keys() {
   return discreetly(
-      [&] { return std::make_shared<const ForeignKeys>(connection(), warehouse_.dialect(), interruption_); });
+      [&] { return std::make_shared<const ForeignKeys>(catalog(), warehouse_.dialect(), interruption_); });
 }
 
 bool Session::enforces_key(const Dataset& dataset, const std::vector<std::string_view>& columns) {
@@ -129,7 +133,7 @@ bool Session::enforces_key(const Dataset& dataset, const std::vector<std::string
   const auto is_given = [&](const std::string& name) {
     return std::ranges::any_of(columns, [&](std::string_view column) { return same_name(column, name); });
   };
-  return std::ranges::any_of(discreetly([&] { return connection().enforced_keys(table_of(dataset)); }),
+  return std::ranges::any_of(discreetly([&] { return catalog().enforced_keys(table_of(dataset)); }),
                              [&](const std::vector<std::string>& key) { return std::ranges::all_of(key, is_given); });
 }
 

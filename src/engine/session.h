@@ -64,6 +64,8 @@ class Session {
   auto discreetly(auto&& action) const;
   /// With a permit to use it.
   Connection& connection();
+  /// The same connection, for what the warehouse knows without reading rows.
+  Connection& catalog();
   std::optional<std::string> data_version();
   std::string key_of(std::string_view sql);
   TimedRows fly(std::string_view sql, std::string key, bool must_record, RowSink& sink);

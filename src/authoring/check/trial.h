@@ -6,7 +6,7 @@
 #include "authoring/bisect.h"
 #include "authoring/check.h"
 #include "plan/lowering/tables.h"
-#include "plan/plan.h"
+#include "plan/notes.h"
 #include "result/text_rows.h"
 
 namespace steelyard::check {
