@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <ranges>
 
 #include "agent/providers/wire.h"
 #include "base/arguments.h"
+#include "base/number_text.h"
 #include "base/suggestions.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -34,17 +34,12 @@ constexpr std::int64_t least_context_tokens = 2'000;
 }
 
 /// A number may come as text, from a variable.
-std::optional<double> number_in(const Json& entry, std::string_view key, double least, double most) {
+std::optional<double> bounded_number(const Json& entry, std::string_view key, double least, double most) {
   const Json& value = entry[key];
   if (value.is_null()) return std::nullopt;
-  double number = 0;
-  const char* end = value.text().data() + value.text().size();
-  const std::from_chars_result read = std::from_chars(value.text().data(), end, number);
-  const bool is_in_range = number >= least && number <= most;
-  if (read.ec != std::errc() || read.ptr != end || !is_in_range) {
-    refuse_argument(value, key, fmt::format("a number from {} to {}", least, most));
-  }
-  return number;
+  const std::optional<double> number = number_in<double>(value.text());
+  if (number && *number >= least && *number <= most) return number;
+  refuse_argument(value, key, fmt::format("a number from {} to {}", least, most));
 }
 
 std::chrono::milliseconds in_seconds(double seconds) {
@@ -87,17 +82,18 @@ void ModelSettings::read(const Json& entry) {
     headers.emplace_back(header.key, header.value.text());
   }
   for (const char* key : {"temperature", "top_p"}) {
-    if (const auto value = number_in(entry, key, 0, 2)) parameters.set(key, Json::number(fmt::format("{}", *value)));
+    if (const auto value = bounded_number(entry, key, 0, 2))
+      parameters.set(key, Json::number(fmt::format("{}", *value)));
   }
   for (const Json::Member& member : entry["extra_body"].members()) parameters.set(member.key, member.value);
 
-  if (const auto tokens = number_in(entry, "max_tokens", 1, 1e7)) max_tokens = static_cast<std::int64_t>(*tokens);
-  if (const auto tokens = number_in(entry, "context_window", least_context_tokens, 1e8)) {
+  if (const auto tokens = bounded_number(entry, "max_tokens", 1, 1e7)) max_tokens = static_cast<std::int64_t>(*tokens);
+  if (const auto tokens = bounded_number(entry, "context_window", least_context_tokens, 1e8)) {
     context_tokens = static_cast<std::int64_t>(*tokens);
   }
-  if (const auto count = number_in(entry, "max_retry", 0, 20)) retries = static_cast<std::int64_t>(*count);
-  if (const auto seconds = number_in(entry, "retry_interval", 0, 60)) back_off = in_seconds(*seconds);
-  if (const auto seconds = number_in(entry, "timeout", 0.01, 86'400)) patience = in_seconds(*seconds);
+  if (const auto count = bounded_number(entry, "max_retry", 0, 20)) retries = static_cast<std::int64_t>(*count);
+  if (const auto seconds = bounded_number(entry, "retry_interval", 0, 60)) back_off = in_seconds(*seconds);
+  if (const auto seconds = bounded_number(entry, "timeout", 0.01, 86'400)) patience = in_seconds(*seconds);
 }
 
 }  // namespace steelyard::agent

@@ -4,13 +4,13 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 
 #include "base/arguments.h"
 #include "base/ascii.h"
 #include "base/document.h"
 #include "base/files.h"
+#include "base/number_text.h"
 #include "base/secrets.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -125,10 +125,8 @@ class EntryReader {
 
   void read_timeout() {
     if (entry_["timeout"].is_null()) return;
-    const std::string& text = entry_["timeout"].text();
-    char* end = nullptr;
-    const double seconds = std::strtod(text.c_str(), &end);
-    if (*end != '\0' || !(seconds > 0)) throw invalid("needs a number of seconds above 0 for `timeout`.");
+    const double seconds = number_in<double>(entry_["timeout"].text()).value_or(0);
+    if (!(seconds > 0)) throw invalid("needs a number of seconds above 0 for `timeout`.");
     settings_.timeout = std::chrono::ceil<std::chrono::milliseconds>(
         std::chrono::duration<double>(std::min(seconds, max_timeout_seconds)));
   }
