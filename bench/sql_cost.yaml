@@ -116,6 +116,9 @@ tpch:
     Buyers and order value by nation:
       metrics: [buyers, order_value]
       group_by: [nation.n_name]
+    Lines and mean discount by order priority:
+      metrics: [line_count, mean_discount]
+      group_by: [orders.o_orderpriority]
   held_out:
     Revenue by the supplier's nation:
       metrics: [revenue]
@@ -126,9 +129,15 @@ tpch:
     Order value by region and quarter:
       metrics: [order_value]
       group_by: [region.r_name, orders.o_orderdate:quarter]
-    Lines and mean discount by order priority:
-      metrics: [line_count, mean_discount]
-      group_by: [orders.o_orderpriority]
+    Quantity by order status and return flag:
+      metrics: [quantity]
+      group_by: [orders.o_orderstatus, lineitem.l_returnflag]
+    Orders of 1995 by nation:
+      metrics: [order_count]
+      group_by: [nation.n_name]
+      filters:
+        - {field: orders.o_orderdate, op: ">=", value: "1995-01-01"}
+        - {field: orders.o_orderdate, op: "<", value: "1996-01-01"}
     Revenue from Asia since 1997, by nation:
       metrics: [revenue]
       group_by: [nation.n_name]

@@ -32,7 +32,7 @@ Dialect postgres() {
   dialect.name = "postgres";
   dialect.names = {.unquoted_case = Dialect::Case::Lower, .allows = fits_in<63>};
   dialect.clauses.types_unions_as_a_whole = false;
-  dialect.payoffs = {.truncation = 30, .outer_join = 50, .inner_join = 50};
+  dialect.payoffs = {.truncation = 100, .outer_join = 50, .inner_join = 50};
   dialect[Type::Float] = {"DOUBLE PRECISION"};
   dialect.formats = {"YYYY", "YY",   "FMMonth", "Mon", "MM", "FMDay", "DD", "Dy",
                      "HH24", "HH12", "HH12",    "MI",  "SS", "AM",    "PM"};
@@ -49,7 +49,8 @@ Dialect postgres() {
       {"INTERVAL", {"{1} * INTERVAL '1 {0}'", Product}},
       {"INTERVAL", {"{1} * INTERVAL '3 months'", Product}, "quarter"},
 
-      {"AVG", {"AVG({d}CAST({0} AS DOUBLE PRECISION))"}},
+      // Its mean is as exact as a double, and casting each decimal costs more than adding it up.
+      {"AVG", {"CAST(AVG({d}{0}){w} AS DOUBLE PRECISION)"}},
       {"MIN", {"BOOL_AND({0})"}, "Boolean"},
       {"MAX", {"BOOL_OR({0})"}, "Boolean"},
       {"APPROX_COUNT_DISTINCT", {"COUNT(DISTINCT {0})"}},

@@ -26,6 +26,7 @@ Dialect redshift() {
   dialect.formats = {"YYYY", "YY", "", "Mon", "MM", "", "DD", "Dy", "HH24", "HH12", "HH12", "MI", "SS", "AM", "PM"};
   round_before_casting(dialect);
   dialect.differs({
+      {"AVG", {"AVG({d}CAST({0} AS DOUBLE PRECISION))"}},
       {"IS DISTINCT FROM", {"NOT DECODE({0}, {1}, TRUE, FALSE)", Not}},
       {"IS NOT DISTINCT FROM", {"DECODE({0}, {1}, TRUE, FALSE)"}},
       // A bare NUMERIC has no fraction here.
