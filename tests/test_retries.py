@@ -1,5 +1,7 @@
 """An error's candidates, and its `suggested_retry`: the whole call, mended, offered only where it is clearly meant."""
 
+import json
+
 import pytest
 
 from program import ROOT, Server
@@ -82,3 +84,19 @@ def test_other_tools_mend_their_arguments_too(shop):
 def test_a_name_of_the_other_kind_is_pointed_out(shop):
     assert "field" in shop.query(metrics=["quantity"])["error"]["hint"]
     assert "metric" in shop.query(group_by=["revenue"])["error"]["hint"]
+
+
+def test_the_nearest_are_found_behind_many_others(tmp_path):
+    """Once ten names are at hand, later ones are dismissed by a bound, which must let every better one through."""
+    long = "a_name_of_more_letters_than_a_machine_word_has_bits_to_count_them_with_one_by_one"
+    meant = {"reveneu": "Revenue", "UMSÄZTE": "umsätze", long.replace("bits", "bist"): long, "n e t": "net"}
+    names = [f"revenue_of_shop_{i}" for i in range(30)] + ["gross_margin", *meant.values()]
+    fields = [{"name": name} for name in names]
+    path = tmp_path / "model.json"
+    path.write_text(json.dumps({"name": "m", "datasets": [{"name": "sales", "source": "t", "fields": fields}]}))
+    with Server("--model", path) as server:
+        for wrong, right in meant.items():
+            for written in (wrong, f"sales.{wrong}"):
+                error = server.call("compile_sql", group_by=[written])["error"]
+                assert error["suggested_retry"] == {"group_by": [f"sales.{right}"]}
+        assert server.call("compile_sql", group_by=["margni_rate"])["error"]["candidates"] == ["sales.gross_margin"]

@@ -51,7 +51,6 @@ Error& Error::operator=(Error&& other) noexcept = default;
 Error::~Error() = default;
 
 Error Error::with_candidates(std::vector<std::string> names) && {
-  constexpr std::size_t max_candidates = 10;
   candidates = std::move(names);
   if (candidates.size() > max_candidates) candidates.resize(max_candidates);
   return std::move(*this);

@@ -1,6 +1,7 @@
 // The one way in which anything is refused or fails.
 #pragma once
 
+#include <cstddef>
 #include <exception>
 #include <string>
 #include <string_view>
@@ -26,6 +27,8 @@ struct Assignment {
 
 /// The one change to a call that is clearly meant, if there is one.
 using Mend = std::variant<std::monostate, Respelling, Assignment>;
+
+inline constexpr std::size_t max_candidates = 10;
 
 /// Thrown, never returned. docs/errors.md lists the codes.
 class Error : public std::exception {

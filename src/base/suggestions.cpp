@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <numeric>
 #include <ranges>
+#include <utility>
 
 #include "base/names.h"
 #include "base/text.h"
@@ -14,15 +14,16 @@
 namespace steelyard {
 namespace {
 
-constexpr std::size_t max_candidates = 10;
 constexpr std::size_t max_letters = 128;
 constexpr int max_slips = 2;
+/// A shorter word relates no two names.
+constexpr std::size_t least_word_letters = 3;
 
 // A cost is a count of edits, raised by one of these where the match is of a weaker kind.
 constexpr int related = 100;
 constexpr int unrelated = 10'000;
 
-/// A name's letters with no regard to case, and its words. An error on a large model makes thousands of these.
+/// A name's letters with no regard to case, and its words.
 class Spelling {
  public:
   explicit Spelling(std::string_view name) {
@@ -31,7 +32,7 @@ class Spelling {
     for (std::string_view rest = folded.empty() ? name : folded; !rest.empty() && length_ < max_letters;) {
       const char first = rest.front();
       const Character next = is_ascii(first) ? Character{to_lower(first), 1} : first_character(rest);
-      if (first == ' ' || first == '_' || first == '-' || first == '.') {
+      if (separates_words(first)) {
         end_word();
       } else {
         letters_[length_++] = static_cast<char32_t>(next.code);
@@ -84,11 +85,14 @@ int edit_distance(std::u32string_view a, std::u32string_view b, int limit) {
   return rows[a.size() % 3][b.size()];
 }
 
+int slips_allowed(std::size_t length) {
+  return length < 4 ? 0 : length < 9 ? 1 : max_slips;
+}
+
 /// Whether one can be a typing slip for the other. Another number is another name: q1 is no slip for q2.
 bool is_slip(std::u32string_view a, std::u32string_view b) {
   const auto digits = std::views::filter([](char32_t c) { return c >= U'0' && c <= U'9'; });
-  const std::size_t length = std::max(a.size(), b.size());
-  const int allowed = length < 4 ? 0 : length < 9 ? 1 : max_slips;
+  const int allowed = slips_allowed(std::max(a.size(), b.size()));
   return edit_distance(a, b, allowed) <= allowed && std::ranges::equal(a | digits, b | digits);
 }
 
@@ -103,11 +107,17 @@ bool each_word_is_near(const std::vector<std::u32string>& words, const Spelling&
 
 int count_missing(const std::vector<std::u32string>& words, const Spelling& other) {
   return static_cast<int>(std::ranges::count_if(words, [&](std::u32string_view word) {
-    return word.size() < 3 ||
+    return word.size() < least_word_letters ||
            std::ranges::none_of(
                other.words(),
                [&](std::u32string_view theirs) { return theirs.starts_with(word) || is_slip(word, theirs); });
   }));
+}
+
+/// Of a spelling of `letters` that is no slip, and lacks `missing` of the `words` that were written.
+int weak_cost(int edits, int letters, int missing, std::size_t words) {
+  const bool is_related = std::cmp_less(missing, words) || edits * 5 <= letters * 2;
+  return edits + (is_related ? related * (1 + missing) : unrelated);
 }
 
 }  // namespace
@@ -115,32 +125,52 @@ int count_missing(const std::vector<std::u32string>& words, const Spelling& othe
 Suggestions::Suggestions(std::string_view written) : written_(written) {
   const Spelling spelling(written);
   letters_ = spelling.letters();
-  for (const std::u32string_view word : spelling.words()) words_.emplace_back(word);
+  for (const std::u32string_view word : spelling.words()) common_.add_word(words_.emplace_back(word));
 }
 
-// Only the best are kept, and one more to show that there were more, so most offers are dismissed early.
-void Suggestions::offer(std::string_view name, std::string_view spelling) {
-  const int to_beat = matches_.size() > max_candidates ? matches_.back().cost : INT_MAX;
-  const Spelling offered(spelling);
-  int cost = 0;
-  if (is_slip(letters_, offered.letters()) && each_word_is_near(words_, offered)) {
-    cost = edit_distance(letters_, offered.letters(), max_slips);
-  } else {
-    const int missing = count_missing(words_, offered);
-    const int floor = related * (1 + missing);
-    if (floor >= to_beat) return;
-    const int edits = edit_distance(letters_, offered.letters(), to_beat - floor);
-    const bool is_related = missing < std::ssize(words_) || edits * 5 <= std::ssize(offered.letters()) * 2;
-    cost = edits + (is_related ? floor : unrelated);
-  }
-  if (cost >= to_beat) return;
+// An error on a large model makes thousands of offers, and the bound dismisses nearly all.
+void Suggestions::offer(std::string_view name, const Qualifier& qualifier, std::string_view spelling) {
+  if (least_cost(common_.read(qualifier.tally, spelling)) >= to_beat_) return;
+  const int cost = qualifier.text.empty() ? cost_of(spelling) : cost_of(fmt::format("{}.{}", qualifier.text, spelling));
+  if (cost < to_beat_) keep(name, cost);
+}
 
+// Each letter that two texts don't have in common takes an edit.
+int Suggestions::least_cost(const CommonLetters::Tally& tally) const {
+  if (!common_.has_counted(tally) || tally.bytes >= max_letters) return 0;
+  const int edits = static_cast<int>(std::max(letters_.size(), tally.letters)) - CommonLetters::with_all(tally);
+  if (edits <= max_slips) return edits;
+  int missing = 0;
+  for (std::size_t i = 0; i < words_.size(); ++i) {
+    const std::size_t length = words_[i].size();
+    missing +=
+        length < least_word_letters || std::cmp_less(common_.with_word(i, tally) + slips_allowed(length), length);
+  }
+  return weak_cost(edits, static_cast<int>(tally.letters), missing, words_.size());
+}
+
+int Suggestions::cost_of(std::string_view spelling) const {
+  const Spelling offered(spelling);
+  if (is_slip(letters_, offered.letters()) && each_word_is_near(words_, offered)) {
+    return edit_distance(letters_, offered.letters(), max_slips);
+  }
+  const int missing = count_missing(words_, offered);
+  const int floor = related * (1 + missing);
+  if (floor >= to_beat_) return floor;
+  const int edits = edit_distance(letters_, offered.letters(), to_beat_ - floor);
+  return weak_cost(edits, static_cast<int>(offered.letters().size()), missing, words_.size());
+}
+
+void Suggestions::keep(std::string_view name, int cost) {
   if (const auto earlier = std::ranges::find(matches_, name, &Match::name); earlier != matches_.end()) {
     if (earlier->cost <= cost) return;
     matches_.erase(earlier);
   }
   matches_.insert(std::ranges::upper_bound(matches_, cost, {}, &Match::cost), {std::string(name), cost});
   if (matches_.size() > max_candidates + 1) matches_.pop_back();
+  // Unrelated names are shown only where they are few, and there is no other.
+  if (matches_.size() > max_candidates || cost < unrelated) to_beat_ = std::min(to_beat_, unrelated);
+  if (matches_.size() > max_candidates) to_beat_ = std::min(to_beat_, matches_.back().cost);
 }
 
 std::vector<std::string> Suggestions::near_ones() const {

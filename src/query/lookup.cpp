@@ -19,14 +19,15 @@ std::string_view after_last_dot(std::string_view name) {
 }
 
 void offer_metrics(Suggestions& suggestions, const Access& access, std::string_view written) {
+  const bool is_qualified = written.contains('.');
   for (const MetricId id : ids<MetricId>(access.model.metrics.size())) {
     if (!access.sees(id)) continue;
     const Metric& metric = access.model[id];
     suggestions.offer(metric.name);
     if (metric.name.contains('.')) {
       suggestions.offer(metric.name, after_last_dot(metric.name));
-    } else if (written.contains('.') && metric.homes.size() == 1) {
-      suggestions.offer(metric.name, fmt::format("{}.{}", access.model[metric.homes.front()].name, metric.name));
+    } else if (is_qualified && metric.homes.size() == 1) {
+      suggestions.offer(metric.name, suggestions.qualifier(access.model[metric.homes.front()].name), metric.name);
     }
     for (const std::string_view synonym : metric.ai.synonyms) suggestions.offer(metric.name, synonym);
   }
@@ -36,27 +37,25 @@ void offer_metrics(Suggestions& suggestions, const Access& access, std::string_v
 void offer_fields(Suggestions& suggestions, const Access& access, std::string_view written) {
   const Model& model = access.model;
   const std::string_view qualifier = written.substr(0, written.contains('.') ? written.rfind('.') : 0);
-  std::string name;
-  std::string qualified;
-  const auto offer = [&](const Dataset& dataset, std::string_view prefix) {
-    const auto offer_as = [&](std::string_view spelling) {
-      suggestions.offer(name, qualifier.empty() ? spelling : qualified.assign(prefix).append(".").append(spelling));
-    };
-    for (const FieldId id : dataset.fields) {
-      if (!access.sees(id)) continue;
-      const Field& field = model[id];
-      name.assign(prefix).append(".").append(field.name);
-      offer_as(field.name);
-      // As in customers__region or "customer region".
-      if (qualifier.empty()) suggestions.offer(name);
-      if (!field.label.empty()) offer_as(field.label);
-      for (const std::string_view synonym : field.ai.synonyms) offer_as(synonym);
-    }
+  const Suggestions::Qualifier bare;
+  const auto offer = [&](FieldId id, std::string_view name, const Suggestions::Qualifier& owner) {
+    if (!access.sees(id)) return;
+    const Field& field = model[id];
+    const Suggestions::Qualifier& as_written = qualifier.empty() ? bare : owner;
+    suggestions.offer(name, as_written, field.name);
+    // As in customers__region or "customer region".
+    if (qualifier.empty()) suggestions.offer(name, owner, field.name);
+    if (!field.label.empty()) suggestions.offer(name, as_written, field.label);
+    for (const std::string_view synonym : field.ai.synonyms) suggestions.offer(name, as_written, synonym);
   };
   if (const RelationshipId* role = find(model.relationships_by_name, qualifier); role && !model[*role].fault) {
-    offer(model[model[*role].to], model[*role].name);
+    const Suggestions::Qualifier owner = suggestions.qualifier(model[*role].name);
+    for (const FieldId id : model[model[*role].to].fields) offer(id, model.name_of({id, *role}), owner);
   }
-  for (const Dataset& dataset : model.datasets) offer(dataset, dataset.name);
+  for (const Dataset& dataset : model.datasets) {
+    const Suggestions::Qualifier owner = suggestions.qualifier(dataset.name);
+    for (const FieldId id : dataset.fields) offer(id, model[id].full_name, owner);
+  }
   suggestions.offer(metric_time);
 }
 
