@@ -81,12 +81,18 @@ std::optional<Moment> Period::counterpart(Moment start, std::int64_t count, Grai
   return is_period_of(own, place) && place < first_in(to + 1) ? std::optional(own[place]) : std::nullopt;
 }
 
+std::pair<std::string_view, std::optional<Period>> split_period(std::string_view text) {
+  const std::size_t colon = text.rfind(':');
+  const auto period = colon == std::string_view::npos ? std::nullopt : Period::named(trim(text.substr(colon + 1)));
+  return {period ? trim(text.substr(0, colon)) : text, period};
+}
+
 std::optional<Duration> Duration::parse(std::string_view text) {
   Duration duration;
   text = trim(text);
-  const std::optional<Grain> unit =
-      grain_named(trim({std::from_chars(text.begin(), text.end(), duration.count).ptr, text.end()}));
-  if (!unit || (is_digit(text.front()) && text.find_first_not_of("0123456789") > 9)) return std::nullopt;
+  const auto [stop, failure] = std::from_chars(text.begin(), text.end(), duration.count);
+  const std::optional<Grain> unit = grain_named(trim({stop, text.end()}));
+  if (!unit || failure == std::errc::result_out_of_range) return std::nullopt;
   duration.unit = *unit;
   return duration.is_in_bounds() ? std::optional(duration) : std::nullopt;
 }

@@ -48,6 +48,9 @@ struct Period {
   bool operator==(const Period&) const = default;
 };
 
+/// Reads `field` or `field:period`. Any other colon is a part of the field's name.
+std::pair<std::string_view, std::optional<Period>> split_period(std::string_view text);
+
 /// So many of a grain, as in "3 months".
 struct Duration {
   std::int64_t count = 1;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
+
 #include "model/inspection.h"
 
 namespace steelyard {
@@ -12,9 +14,7 @@ Duration length_of(Moment start, Moment end) {
   constexpr std::int64_t hour = 3'600'000'000;
   const std::int64_t hours = (end.microseconds - start.microseconds + hour - 1) / hour;
   if (!start.starts(Grain::Month) || !end.starts(Grain::Month)) return {hours, Grain::Hour};
-  Duration months{1, Grain::Month};
-  while (start.plus(months.count, Grain::Month) < end) ++months.count;
-  return months;
+  return {std::chrono::round<std::chrono::months>(std::chrono::days(end.days_since(start))).count(), Grain::Month};
 }
 
 [[noreturn]] void refuse_beyond_table(Period period) {
@@ -56,12 +56,17 @@ Baseline baseline_of(const Query::Comparison& comparison, const Calendar& calend
     if (period.table) return earlier_in_table(bound.unsettled->time, start, period, comparison.offset);
   }
   const auto [count, unit] = comparison.offset.value_or(length_of(start, end));
-  // Through 30 March, a month back is through the last of February.
-  const Moment earlier_end = end.starts(Grain::Month) || unit < Grain::Month
+  // The range's last instant is what moves: through 30 March, a month back is through the last of February.
+  const Moment earlier_end = end.starts(Grain::Month)
                                  ? end.plus(-count, unit)
-                                 : end.plus(-1, Grain::Day).plus(-count, unit).plus(1, Grain::Day);
-  if (!start.plus(-count, unit).is_printable()) throw Error("invalid_query", "`compare` reaches before the year 1.");
-  return {start.plus(-count, unit), earlier_end};
+                                 : Moment{Moment{end.microseconds - 1}.plus(-count, unit).microseconds + 1};
+  const Moment earlier_start = start.plus(-count, unit);
+  if (!earlier_start.is_printable()) throw Error("invalid_query", "`compare` reaches before the year 1.");
+  if (earlier_end <= earlier_start) {
+    throw Error("invalid_query", "The earlier month lacks the days of this range.",
+                "Give `compare` a `start` and an `end`.");
+  }
+  return {earlier_start, earlier_end};
 }
 
 }  // namespace

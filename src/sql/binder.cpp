@@ -4,6 +4,7 @@
 
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <ranges>
 #include <utility>
 
@@ -70,6 +71,15 @@ void check_arity(const Syntax& call, std::size_t given, std::size_t least, std::
                              : most == Function::many ? fmt::format("at least {}", least)
                                                       : fmt::format("{} to {}", least, most);
   refuse(call, fmt::format("has {}, but {} takes {}", counted(given, "argument"), call.text, wanted));
+}
+
+/// Some warehouses would drop the fraction of a count of days or hours, and others round it or keep it.
+const Expr* whole_count(const Expr* count, const Syntax& at) {
+  double value = 0;
+  if (count->kind == Expr::Kind::Literal) std::from_chars(count->text.begin(), count->text.end(), value);
+  if (value != std::trunc(value))
+    refuse(at, "needs a whole number of its unit", "Use a smaller unit, such as 12 hours.");
+  return count;
 }
 
 /// POSITION(a IN b) and TRIM(a FROM b) mean the same everywhere, whatever the order of a vendor's own arguments.
@@ -172,11 +182,11 @@ class Binder {
     if (op == "%") return build_.call(op, {arguments[0], build_.null_if_zero(arguments[1])});
     if (op == "DATE_TRUNC") return build_.truncate(arguments[0]->text, as_time(arguments[1]));
     if (op == "DATE_PART") return build_.call(op, {arguments[0], as_time(arguments[1])});
-    if (op == "DATEADD") return build_.shift(arguments[0]->text, arguments[1], as_time(arguments[2]));
+    if (op == "DATEADD") return build_.shift(arguments[0]->text, whole_count(arguments[1], at), as_time(arguments[2]));
     if (op == "DATEDIFF") return build_.call(op, {arguments[0], as_time(arguments[1]), as_time(arguments[2])});
     if (op == "TO_DATE" || op == "TO_TIMESTAMP" || op == "TO_CHAR") return conversion(op, arguments, at);
     if (op == "INTERVAL" && arguments[1]->kind == Expr::Kind::Literal) {
-      return build_.call(op, {arguments[0], typed_literal(Type::Integer, arguments[1]->text, build_)});
+      return build_.call(op, {arguments[0], whole_count(typed_literal(Type::Integer, arguments[1]->text, build_), at)});
     }
     if (op == "NEGATE" && arguments[0]->kind == Expr::Kind::Literal && is_numeric(arguments[0]->type) &&
         !arguments[0]->text.starts_with('-')) {
