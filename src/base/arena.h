@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <memory_resource>
 #include <span>
 #include <string_view>
@@ -30,7 +32,9 @@ class Arena {
   std::string_view copy(std::string_view text) { return std::string_view(copy(std::span(text))); }
 
  private:
-  std::pmr::monotonic_buffer_resource memory_{8192};
+  /// Enough for most queries, which then ask nothing of the heap.
+  alignas(std::max_align_t) std::array<std::byte, 8192> first_block_;
+  std::pmr::monotonic_buffer_resource memory_{first_block_.data(), first_block_.size()};
 };
 
 }  // namespace steelyard

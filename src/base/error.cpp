@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include <fmt/format.h>
+
 #include <functional>
 
 #include "base/text.h"
@@ -66,6 +68,11 @@ Error Error::at_line(int number) && {
   return std::move(*this);
 }
 
+Error Error::in_file(std::string_view path, std::string_view new_code) const {
+  return {new_code, line == 0 ? fmt::format("{}: {}", path, message) : fmt::format("{}:{}: {}", path, line, message),
+          hint};
+}
+
 Json Error::to_json() const {
   // A message may quote what a caller sent.
   constexpr std::size_t max_message_bytes = 1'500;
@@ -73,6 +80,10 @@ Json Error::to_json() const {
   Json json = Json::object({{"code", code}, {"message", is_long ? excerpt(message, max_message_bytes) : message}});
   json.set_unless_blank("hint", hint).set_unless_blank("candidates", candidates);
   return json;
+}
+
+Json Warning::to_json() const {
+  return Json::object({{"code", code}, {"message", message}});
 }
 
 Json mended(const Json& arguments, const Mend& mend) {

@@ -43,6 +43,8 @@ class Error : public std::exception {
   Error with_candidates(std::vector<std::string> names) &&;
   Error with_mend(Mend change) &&;
   Error at_line(int number) &&;
+  /// The same under another code, with `path:line: ` before its message; `path: ` where it has no line.
+  Error in_file(std::string_view path, std::string_view new_code) const;
 
   const char* what() const noexcept override { return message.c_str(); }
   Json to_json() const;
@@ -64,6 +66,7 @@ struct Warning {
   std::string code;
   std::string message;
 
+  Json to_json() const;
   bool operator==(const Warning&) const = default;
 };
 

@@ -58,9 +58,13 @@ Json with_variables(Json value, std::string_view owner) {
   return value;
 }
 
-std::string path_from(const std::string& folder, std::string path) {
+std::string with_home(std::string path) {
   if (const char* home = std::getenv("HOME"); home && (path == "~" || path.starts_with("~/"))) path.replace(0, 1, home);
-  return (std::filesystem::path(folder) / path).lexically_normal();
+  return path;
+}
+
+std::string path_from(const std::string& folder, std::string path) {
+  return (std::filesystem::path(folder) / with_home(std::move(path))).lexically_normal();
 }
 
 std::string personal_config_folder() {

@@ -12,7 +12,9 @@ namespace steelyard {
 /// `missing_env`, in a sentence that starts with `owner`, such as "The connection 'prod'".
 Json with_variables(Json value, std::string_view owner);
 
-/// `path` from `folder`, with a leading `~` as the home folder.
+/// `path` with a leading `~` as the home folder, if HOME is set.
+std::string with_home(std::string path);
+/// The same, and from `folder` if it is relative.
 std::string path_from(const std::string& folder, std::string path);
 
 /// ~/.config/steelyard, or its place under XDG_CONFIG_HOME.

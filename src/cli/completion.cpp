@@ -10,6 +10,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "base/variables.h"
 #include "cli/commands.h"
 #include "result/harmless.h"
 
@@ -48,9 +49,7 @@ struct Typed {
   /// What a flag was given, else `otherwise`. The shell has not yet expanded a `~`.
   std::string value_of(const std::string& flag, const std::string& otherwise = {}) const {
     const auto found = values.find(flag);
-    if (found == values.end()) return otherwise;
-    const char* home = std::getenv("HOME");
-    return home && found->second.starts_with("~/") ? home + found->second.substr(1) : found->second;
+    return found == values.end() ? otherwise : with_home(found->second);
   }
 
   std::vector<const Synopsis*> commands;

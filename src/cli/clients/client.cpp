@@ -11,6 +11,7 @@
 #include "base/ascii.h"
 #include "base/suggestions.h"
 #include "base/text.h"
+#include "base/variables.h"
 #include "cli/clients/json_text.h"
 #include "cli/clients/toml_text.h"
 #include "warehouse/uri.h"
@@ -123,8 +124,8 @@ std::string Client::config_path(const std::string& chosen) const {
   if (const char* own = std::getenv("CODEX_HOME"); name == "codex" && own && *own) {
     return fs::absolute(own) / "config.toml";
   }
-  if (config.starts_with('~')) return required_variable("HOME").append(config.substr(1));
-  const std::string usual = fs::absolute(config);
+  if (config.starts_with('~')) required_variable("HOME");
+  const std::string usual = fs::absolute(with_home(std::string(config)));
   // OpenCode reads either.
   return name == "opencode" && fs::exists(usual + 'c') ? usual + 'c' : usual;
 }
