@@ -18,7 +18,7 @@ constexpr std::array<std::string_view, 12> months = {"january",   "february", "m
 int position_of(const Json& value, std::string_view key, std::span<const std::string_view> names) {
   const auto found = std::ranges::find(names, to_lower(trim(value.text())));
   if (found == names.end()) {
-    refuse_kind(value, fmt::format("`{}`", key), fmt::format("a name from {} to {}", names.front(), names.back()));
+    refuse_setting(value, key, fmt::format("a name from {} to {}", names.front(), names.back()));
   }
   return static_cast<int>(found - names.begin());
 }
@@ -48,9 +48,7 @@ void define_calendar(Draft& draft) {
     for (const auto& [key, value, line] : part.settings.members()) {
       draft.guard(draft.model, [&] {
         if (key != "timezone" && key != "week_start" && key != "fiscal_year_start" && key != "calendar") return;
-        if (seen.find(key) && seen[key] != value) {
-          refuse_kind(value, fmt::format("`{}`", key), "the same in every file");
-        }
+        if (seen.find(key) && seen[key] != value) refuse_setting(value, key, "the same in every file");
         seen.set(key, value);
         if (key == "timezone") calendar.zone = zone_of(value);
         if (key == "week_start") calendar.first_day = position_of(value, key, days);
@@ -63,12 +61,19 @@ void define_calendar(Draft& draft) {
 
 Zone zone_of(const Json& name) {
   if (const std::optional<Zone> zone = Zone::named(trim(name.text()))) return *zone;
-  refuse_kind(name, "`timezone`", "an IANA zone, such as Europe/Berlin");
+  refuse_setting(name, "timezone", "an IANA zone, such as Europe/Berlin");
+}
+
+std::optional<Grain> stored_grain(const Json& granularity) {
+  const std::string name = to_lower(granularity.text());
+  if (granularity.is_null() || name == "minute" || name.ends_with("second")) return std::nullopt;
+  if (const std::optional<Grain> grain = grain_named(name)) return grain;
+  refuse_kind(granularity, "A granularity", "one of " + join(grain_names, ", "));
 }
 
 Period period_of(const Model& model, const Json& name, std::string_view key) {
   const std::optional<Period> period = Period::named(trim(name.text()));
-  if (!period) refuse_kind(name, fmt::format("`{}`", key), "one of " + join(Period::names(), ", "));
+  if (!period) refuse_setting(name, key, "one of " + join(Period::names(), ", "));
   return model.calendar.draw(*period);
 }
 

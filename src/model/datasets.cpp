@@ -139,7 +139,7 @@ FieldId field_or_column(Draft& draft, DatasetId dataset, const Json& name, std::
   std::string_view text = draft.text(name, key);
   const bool is_quoted = text.size() > 2 && text.starts_with('"') && text.ends_with('"');
   if (is_quoted) text = text.substr(1, text.size() - 2);
-  if (text.empty()) refuse_kind(name, fmt::format("`{}`", key), "a name");
+  if (text.empty()) refuse_setting(name, key, "a name");
   const FieldId* declared = find(draft.model[dataset].fields_by_name, text);
   if (!declared) return draft.column(dataset, {text, is_quoted});
 
@@ -188,7 +188,7 @@ void define_relationships(Draft& draft) {
       relationship.is_inner = same_name(type.text(), "inner");
       draft.model.has_inner_joins |= relationship.is_inner;
       if (!type.is_null() && !relationship.is_inner && !same_name(type.text(), "left")) {
-        refuse_kind(type, "`join_type`", "left or inner");
+        refuse_setting(type, "join_type", "left or inner");
       }
     });
   }

@@ -85,6 +85,7 @@ class Declarer {
     field.full_name = draft_.build.keep(fmt::format("{}.{}", model_[owner].name, field.name));
     if (enrol(model_[owner].fields_by_name, id)) {
       model_[owner].fields.push_back(id);
+      if (!field.visible_to.empty()) model_[owner].restricted_fields.push_back(id);
       model_.fields_by_bare_name[field.name].push_back(id);
     }
     draft_.guard(field, [&] { field.label = draft_.text(node["label"], "label"); });
@@ -119,8 +120,7 @@ class Declarer {
     draft_.guard(relationship, [&] { relationship.is_default = flag(settings["default"], "default", false); });
 
     draft_.guard(relationship, [&] {
-      constexpr auto kinds = std::to_array<std::pair<std::string_view, bool>>(
-          {{"many_to_one", false}, {"one_to_one", false}, {"many_to_many", true}});
+      const Choices<bool> kinds = {{"many_to_one", false}, {"one_to_one", false}, {"many_to_many", true}};
       if (const Json* kind = settings.find("cardinality")) {
         relationship.is_many_to_many = choice(*kind, "cardinality", kinds);
       }
@@ -186,7 +186,7 @@ class Declarer {
       element.name = draft_.text(noun == "model" ? node["name"] : required(node, "name"), "name");
       if (element.name.size() > max_name_bytes) {
         element.name = {};
-        refuse_kind(node["name"], "`name`", fmt::format("at most {} bytes long", max_name_bytes));
+        refuse_setting(node["name"], "name", fmt::format("at most {} bytes long", max_name_bytes));
       }
     });
     draft_.guard(element, [&] {
@@ -202,7 +202,8 @@ class Declarer {
       if (!roles) return;
       model_.is_governed = true;
       element.visible_to = draft_.texts(*roles, "visible_to");
-      if (element.visible_to.empty()) refuse_kind(*roles, "`visible_to`", "a list of one or more roles");
+      if (element.visible_to.empty()) refuse_setting(*roles, "visible_to", "a list of one or more roles");
+      model_.audiences.push_back(element.visible_to);
     });
     for (const Json& caveat : one_or_many(declaration.settings["caveats"])) {
       draft_.guard(element, [&] { element.caveats.push_back(read_caveat(caveat)); });
@@ -221,9 +222,7 @@ class Declarer {
     check_keys(caveat, "note start end", "invalid_extension");
     const auto bound = [&](std::string_view key) {
       const std::optional<Moment> moment = Moment::parse(caveat[key].text());
-      if (!moment && !caveat[key].is_null()) {
-        refuse_kind(caveat[key], fmt::format("`{}`", key), "a date such as 2024-01-31");
-      }
+      if (!moment && !caveat[key].is_null()) refuse_setting(caveat[key], key, "a date such as 2024-01-31");
       return moment;
     };
     return {draft_.text(caveat.is_object() ? required(caveat, "note") : caveat, "note"), bound("start"), bound("end")};
@@ -277,7 +276,7 @@ class Declarer {
   std::vector<const Json*> list(Element& owner, const Json& node, std::string_view key) {
     std::vector<const Json*> objects;
     draft_.guard(owner, [&] {
-      if (!node[key].is_array() && !node[key].is_null()) refuse_kind(node[key], fmt::format("`{}`", key), "a list");
+      if (!node[key].is_array() && !node[key].is_null()) refuse_setting(node[key], key, "a list");
     });
     for (const Json& item : node[key].items()) {
       draft_.guard(owner, [&] {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "base/text.h"
 
 namespace steelyard {
@@ -67,7 +65,7 @@ const Expr* composed(MetricScope& scope, Metric& metric, const Json& derive) {
 
 Duration duration_of(const Json& text, std::string_view key) {
   if (const std::optional<Duration> duration = Duration::parse(text.text())) return *duration;
-  refuse_kind(text, fmt::format("`{}`", key), "a length of time, such as 30 days");
+  refuse_setting(text, key, "a length of time, such as 30 days");
 }
 
 /// A dataset stands for its key.
@@ -116,7 +114,7 @@ const Expr& tally_of(const Model& model, const Expr& value) {
 const Expr* credited(MetricScope& scope, Metric& metric, const Expr* base, const Json& conversion) {
   const Model& model = scope.draft.model;
   check_keys(conversion, "to entity to_entity within calculation credit", "invalid_extension");
-  if (conversion["credit"].text() != "latest") refuse_kind(conversion["credit"], "`credit`", "latest");
+  if (conversion["credit"].text() != "latest") refuse_setting(conversion["credit"], "credit", "latest");
   Credit credit{.goal = scope.metric_named(required(conversion, "to"), "to")};
   if (const Json* within = conversion.find("within")) credit.within = duration_of(*within, "within");
   const Expr& goal = tally_of(model, *credit.goal);
@@ -128,7 +126,7 @@ const Expr* credited(MetricScope& scope, Metric& metric, const Expr* base, const
   sql::ExprList arguments = entity_of(scope, required(conversion, "entity"));
   credit.goal_fields = conversion.find("to_entity") ? entity_of(scope, conversion["to_entity"]) : arguments;
   if (credit.goal_fields.size() != arguments.size()) {
-    refuse_kind(conversion["to_entity"], "`to_entity`", "a list as long as `entity`");
+    refuse_setting(conversion["to_entity"], "to_entity", "a list as long as `entity`");
   }
   for (const Expr* field : arguments) scope.require_reach(home_of(tally_of(model, *base)), *field);
   for (const Expr* field : credit.goal_fields) scope.require_reach(home_of(goal), *field);
@@ -170,7 +168,7 @@ const Expr* read_derive(MetricScope& scope, Metric& metric, const Json& derive) 
 
 const Expr* read_conversion(MetricScope& scope, Metric& metric, const Expr* base, const Json& conversion) {
   const Expr* converted = (conversion.find("credit") ? credited : followed)(scope, metric, base, conversion);
-  constexpr auto calculations = std::to_array<std::pair<std::string_view, bool>>({{"rate", true}, {"count", false}});
+  const Choices<bool> calculations = {{"rate", true}, {"count", false}};
   const bool is_rate =
       conversion["calculation"].is_null() || choice(conversion["calculation"], "calculation", calculations);
   return is_rate ? scope.draft.build.divide(converted, base) : converted;
@@ -178,7 +176,7 @@ const Expr* read_conversion(MetricScope& scope, Metric& metric, const Expr* base
 
 const Expr* read_balance(MetricScope& scope, const Expr* base, const Json& balance) {
   check_keys(balance, "at per", "invalid_extension");
-  constexpr auto ends = std::to_array<std::pair<std::string_view, bool>>({{"closing", true}, {"opening", false}});
+  const Choices<bool> ends = {{"closing", true}, {"opening", false}};
   const bool is_closing = choice(balance.is_object() ? required(balance, "at") : balance, "balance", ends);
   return scope.derive({Balance{is_closing}}, base_and_fields(scope, base, balance["per"], "per"), base->type);
 }
@@ -188,7 +186,7 @@ const Expr* read_span(MetricScope& scope, Metric& metric, const Expr* base, cons
   if (const Json* trailing = settings.find("trailing")) {
     check_keys(*trailing, "length from", "invalid_extension");
     span.trailing = duration_of(trailing->is_object() ? required(*trailing, "length") : *trailing, "trailing");
-    constexpr auto ends = std::to_array<std::pair<std::string_view, bool>>({{"end", false}, {"last_day", true}});
+    const Choices<bool> ends = {{"end", false}, {"last_day", true}};
     span.is_from_last_day = trailing->find("from") && choice((*trailing)["from"], "from", ends);
   }
   if (const Json* period = settings.find("to_date")) span.to_date = period_of(scope.draft.model, *period, "to_date");

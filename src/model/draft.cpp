@@ -63,7 +63,7 @@ std::vector<Entry> entries_of(const Json& expression, std::string_view preferred
       entries.push_back({dialect, text, dialect == preferred ? 0 : 4});
     }
   }
-  if (entries.empty()) refuse_kind(expression, "`expression`", "a string, or an object with `sql` or `dialects`");
+  if (entries.empty()) refuse_setting(expression, "expression", "a string, or an object with `sql` or `dialects`");
   if (entries.size() > 1) std::ranges::stable_sort(entries, {}, &Entry::rank);
   return entries;
 }
@@ -71,10 +71,10 @@ std::vector<Entry> entries_of(const Json& expression, std::string_view preferred
 }  // namespace
 
 void Draft::fail(Element& element, const Error& error, const Parsed* within) {
-  if (std::ssize(issues_) >= max_errors && std::ranges::count_if(issues_, &Issue::is_error) >= max_errors) {
+  const bool is_well_formed = error.code == "unsupported_metric";
+  if (!is_well_formed && std::ranges::count_if(issues_, &Issue::is_error) >= max_errors) {
     throw Error("too_large", fmt::format("Reading stopped after {} errors.", max_errors), "Mend those first.");
   }
-  const bool is_well_formed = error.code == "unsupported_metric";
   const Issue& issue = issues_.emplace_back(
       issue_of(element, error, within, is_well_formed ? Issue::Severity::Warning : Issue::Severity::Error));
   if (element.fault) return;
@@ -146,7 +146,7 @@ const sql::Expr* Draft::parameter(const Element& owner, std::string_view name) {
 
 const sql::Expr* Draft::number(const Json& value, std::string_view key) {
   if (value.is_null()) return nullptr;
-  if (!value.is_number()) refuse_kind(value, fmt::format("`{}`", key), "a number");
+  if (!value.is_number()) refuse_setting(value, key, "a number");
   return build.number(build.keep(value.text()));
 }
 
@@ -157,8 +157,8 @@ const sql::Expr* Draft::reference(FieldUse use) {
 }
 
 std::string_view Draft::text(const Json& value, std::string_view key) {
-  if (!value.is_null() && !value.is_scalar()) refuse_kind(value, fmt::format("`{}`", key), "text");
-  if (value.text().contains('\0')) refuse_kind(value, fmt::format("`{}`", key), "text with no NUL character");
+  if (!value.is_null() && !value.is_scalar()) refuse_setting(value, key, "text");
+  if (value.text().contains('\0')) refuse_setting(value, key, "text with no NUL character");
   return build.keep(trim(value.text()));
 }
 
@@ -166,37 +166,6 @@ Texts Draft::texts(const Json& value, std::string_view key) {
   Texts all;
   for (const Json& item : one_or_many(value)) all.push_back(text(item, key));
   return all;
-}
-
-bool flag(const Json& value, std::string_view key, bool by_default) {
-  if (value.is_null()) return by_default;
-  // The last two pairs are YAML 1.1's, which people still type.
-  for (const auto& [yes, no] : {std::pair("true", "false"), std::pair("yes", "no"), std::pair("on", "off")}) {
-    if (same_name(value.text(), yes) || same_name(value.text(), no)) return same_name(value.text(), yes);
-  }
-  refuse_kind(value, fmt::format("`{}`", key), "true or false");
-}
-
-void refuse_kind(const Json& value, std::string_view key, std::string_view wanted) {
-  throw Error("invalid_value", fmt::format("{} must be {}, not {}.", key, wanted, excerpt(value.dump(), 40)),
-              fmt::format("Make it {}.", wanted))
-      .at_line(value.line());
-}
-
-const Json& required(const Json& object, std::string_view key) {
-  const Json& value = object[key];
-  if (!value.is_boolean() && (value.is_blank() || (value.is_string() && trim(value.text()).empty()))) {
-    throw Error("missing_key", fmt::format("`{}` is missing or empty.", key), fmt::format("Give it `{}`.", key))
-        .at_line(object.line());
-  }
-  return value;
-}
-
-std::optional<Grain> stored_grain(const Json& granularity) {
-  const std::string name = to_lower(granularity.text());
-  if (granularity.is_null() || name == "minute" || name.ends_with("second")) return std::nullopt;
-  if (const std::optional<Grain> grain = grain_named(name)) return grain;
-  refuse_kind(granularity, "A granularity", "one of " + join(grain_names, ", "));
 }
 
 }  // namespace steelyard

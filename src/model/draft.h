@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,6 +9,7 @@
 #include "model/inspection.h"
 #include "model/issue.h"
 #include "model/model.h"
+#include "model/settings.h"
 #include "sql/syntax.h"
 #include "sql/vendors.h"
 
@@ -115,26 +115,13 @@ void define_rollups(Draft& draft);
 /// A condition on the rows of `dataset`, whose names are read as in a field. The fields must have been defined.
 const sql::Expr* bind_row_condition(Draft& draft, DatasetId dataset, const Parsed& condition, bool takes_parameters);
 
-/// Refuses a value that is neither true, false nor absent.
-bool flag(const Json& value, std::string_view key, bool by_default);
-[[noreturn]] void refuse_kind(const Json& value, std::string_view key, std::string_view wanted);
-/// Refuses a key that is absent or empty.
-const Json& required(const Json& object, std::string_view key);
-/// Nothing where it is absent, or finer than any grain.
-std::optional<Grain> stored_grain(const Json& granularity);
 /// The dataset's field of that name, else its physical column. Refuses a field that reads other rows.
 FieldId field_or_column(Draft& draft, DatasetId dataset, const Json& name, std::string_view key);
+
+// Settings about time.
 Zone zone_of(const Json& name);
 Period period_of(const Model& model, const Json& name, std::string_view key);
-
-/// The value that goes with the name that `written` is. `options` holds pairs of the two.
-auto choice(const Json& written, std::string_view key, const auto& options) {
-  for (const auto& [name, value] : options) {
-    if (same_name(name, written.text())) return value;
-  }
-  std::string wanted;
-  for (const auto& [name, value] : options) wanted.append(wanted.empty() ? "one of " : ", ").append(name);
-  refuse_kind(written, '`' + std::string(key) + '`', wanted);
-}
+/// Nothing where it is absent, or finer than any grain.
+std::optional<Grain> stored_grain(const Json& granularity);
 
 }  // namespace steelyard

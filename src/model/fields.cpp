@@ -1,8 +1,6 @@
 // Binds the expressions of fields, and other expressions over one dataset's rows.
 #include <fmt/format.h>
 
-#include <array>
-
 #include "base/text.h"
 #include "model/definitions.h"
 #include "model/draft.h"
@@ -26,7 +24,7 @@ bool mentions(const Syntax& expression, std::string_view dataset, std::string_vi
       if (same_name(part->text, name) && (part->qualifier.empty() || same_name(part->qualifier, dataset))) return true;
     } else {
       unvisited.append_range(part->arguments);
-      unvisited.insert(unvisited.end(), {part->filter, part->over});
+      unvisited.insert(unvisited.end(), {part->filter, part->within_group, part->over});
     }
   }
   return false;
@@ -132,8 +130,7 @@ void decode_time(Draft& draft, Field& field, const Json& time) {
                 "A stored date's format needs %Y, and may have only %m, %d, %H, %M and %S besides.")
         .at_line(time.line());
   }
-  constexpr auto storages =
-      std::to_array<std::pair<std::string_view, bool>>({{"string", false}, {"int", true}, {"integer", true}});
+  const Choices<bool> storages = {{"string", false}, {"int", true}, {"integer", true}};
   const bool is_number = time.find("storage") ? choice(time["storage"], "storage", storages) : is_numeric(field.type);
 
   sql::Builder& build = draft.build;
@@ -158,7 +155,7 @@ void define_fields(Draft& draft) {
     Field& field = model.fields[i];
     if (const Json* values = draft.fields[i].settings.find("values")) {
       draft.guard(field, [&] {
-        if (values->items().empty()) refuse_kind(*values, "`values`", "a list of texts or numbers");
+        if (values->items().empty()) refuse_setting(*values, "values", "a list of texts or numbers");
         for (const Json& value : values->items()) {
           draft.text(value, "values");
           // It is not trimmed, since 'Rome ' is another value than 'Rome'.

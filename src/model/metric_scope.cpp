@@ -70,7 +70,7 @@ const Expr* MetricScope::bind_condition(const Parsed& parsed) {
 
 Syntax MetricScope::name_in(const Json& setting, std::string_view key) {
   const std::string_view text = draft.text(setting, key);
-  if (text.empty()) refuse_kind(setting, fmt::format("`{}`", key), "a name");
+  if (text.empty()) refuse_setting(setting, key, "a name");
   const std::size_t dot = text.rfind('.');
   return {.kind = Syntax::Kind::Name,
           .text = text.substr(dot + 1),

@@ -80,6 +80,8 @@ struct Dataset : Element {
   /// The declared ones.
   std::vector<FieldId> fields;
   NameMap<FieldId> fields_by_name;
+  /// Those with a `visible_to`.
+  std::vector<FieldId> restricted_fields;
   /// The primary key comes first.
   std::vector<Key> keys;
   /// Rows outside these don't exist.
@@ -261,6 +263,8 @@ class Model : public Element {
   NameMap<MetricId> metrics_by_name;
   /// Every name that some dataset's source mentions, or is known by.
   NameSet names_in_sources;
+  /// Every `visible_to` in it.
+  std::vector<Texts> audiences;
   /// Whether anything in it has a policy or is hidden from some role.
   bool is_governed = false;
   bool has_inner_joins = false;

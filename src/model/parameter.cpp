@@ -2,26 +2,24 @@
 
 #include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 #include <cstdlib>
 
+#include "base/arguments.h"
+#include "base/calendar.h"
 #include "base/suggestions.h"
 #include "base/text.h"
-#include "model/draft.h"
+#include "model/settings.h"
 #include "sql/parser.h"
 
 namespace steelyard {
 namespace {
 
-constexpr auto type_names = std::to_array<std::pair<std::string_view, Type>>({{"string", Type::String},
-                                                                              {"int", Type::Integer},
-                                                                              {"integer", Type::Integer},
-                                                                              {"float", Type::Float},
-                                                                              {"number", Type::Float},
-                                                                              {"decimal", Type::Float},
-                                                                              {"bool", Type::Boolean},
-                                                                              {"boolean", Type::Boolean},
-                                                                              {"date", Type::Date}});
+constexpr Choices<Type> type_names = {
+    {"string", Type::String}, {"int", Type::Integer},     {"integer", Type::Integer},
+    {"float", Type::Float},   {"number", Type::Float},    {"decimal", Type::Float},
+    {"bool", Type::Boolean},  {"boolean", Type::Boolean}, {"date", Type::Date},
+};
 
 double value_of(const Json& number) {
   return std::strtod(number.text().c_str(), nullptr);
@@ -43,7 +41,7 @@ ParameterRule ParameterRule::read(const Json& declaration, std::string_view name
   check_keys(declaration, "name type description default allowed min max multiple", "invalid_extension");
   const auto bound = [&](std::string_view key) -> std::optional<double> {
     if (declaration[key].is_null()) return std::nullopt;
-    if (!declaration[key].is_number()) refuse_kind(declaration[key], fmt::format("`{}`", key), "a number");
+    if (!declaration[key].is_number()) refuse_setting(declaration[key], key, "a number");
     return value_of(declaration[key]);
   };
   const ParameterRule rule{name,

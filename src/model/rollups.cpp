@@ -22,9 +22,8 @@ class RollupReader {
     read_source(required(node_, "source"));
     if (const Json* check = node_.find("check")) {
       using enum Rollup::Check;
-      rollup_.check = choice(
-          *check, "check",
-          std::array{std::pair("contents", Contents), std::pair("row_count", RowCount), std::pair("none", None)});
+      rollup_.check =
+          choice<Rollup::Check>(*check, "check", {{"contents", Contents}, {"row_count", RowCount}, {"none", None}});
     }
     const std::span<const Json> metrics = one_or_many(required(node_, "metrics"));
     const std::vector<DatasetId> homes = homes_of(model_, *scope_.metric_named(metrics.front(), "metrics"));
@@ -43,15 +42,13 @@ class RollupReader {
 
   void read_source(const Json& source) {
     rollup_.source = sql::parse_source(draft_.text(source, "source"), model_.arena);
-    if (rollup_.source.name.empty()) refuse_kind(source, "`source`", "the name of a table");
+    if (rollup_.source.name.empty()) refuse_setting(source, "source", "the name of a table");
     for (const sql::Identifier& part : rollup_.source.name) model_.names_in_sources.insert(part.text);
   }
 
   void read_dimension(const Json& written) {
-    const std::string_view text = draft_.text(written, "group_by");
-    const std::size_t colon = text.rfind(':');
-    const auto period = colon == std::string_view::npos ? std::nullopt : Period::named(trim(text.substr(colon + 1)));
-    const sql::Expr* source = scope_.field_named(Json(trim(text.substr(0, period ? colon : text.size()))), "group_by");
+    const auto [field_name, period] = split_period(draft_.text(written, "group_by"));
+    const sql::Expr* source = scope_.field_named(Json(field_name), "group_by");
     require_fixed(*source, rollup_.home, written);
     const FieldUse use = FieldUse::of(source->reference);
     const Field& field = model_[use.field];
@@ -117,8 +114,9 @@ class RollupReader {
   }
 
   void require_fixed(FieldId field, const Json& place) {
-    if (seen_.insert(field).second && model_[field].expr)
+    if (seen_.insert(field).second && model_[field].expr) {
       require_fixed(*model_[field].expr, model_[field].dataset, place);
+    }
   }
 
   void require_fixed_join(const Relationship& join, const Json& place) {

@@ -13,12 +13,12 @@ void check_expectation(const Json& test) {
   }
   const auto is_row = [](const Json& row) { return row.is_array(); };
   if (!rows.is_null() && (!rows.is_array() || !std::ranges::all_of(rows.items(), is_row))) {
-    refuse_kind(rows, "`rows`", "a list of lists, such as [[east, 340], [west, 110]]");
+    refuse_setting(rows, "rows", "a list of lists, such as [[east, 340], [west, 110]]");
   }
-  if (rows.is_null() && !test["error"].is_string()) refuse_kind(test["error"], "`error`", "an error's code");
+  if (rows.is_null() && !test["error"].is_string()) refuse_setting(test["error"], "error", "an error's code");
   const Json* tolerance = test.find("tolerance");
   if (tolerance && (!tolerance->is_number() || tolerance->text().starts_with('-'))) {
-    refuse_kind(*tolerance, "`tolerance`", "a number, 0 or more");
+    refuse_setting(*tolerance, "tolerance", "a number, 0 or more");
   }
 }
 
@@ -26,9 +26,9 @@ void define_test(Draft& draft, Test& test, const Json& node) {
   if (!node.is_object()) refuse_kind(node, "A test", "an object with `name`, `query`, and `rows` or `error`");
   test.name = draft.text(required(node, "name"), "name");
   check_keys(node, "name description query now as rows error tolerance", "invalid_extension");
-  if (!required(node, "query").is_object()) refuse_kind(node["query"], "`query`", "an object");
+  if (!required(node, "query").is_object()) refuse_setting(node["query"], "query", "an object");
   if (const Json* caller = node.find("as")) {
-    if (!caller->is_object()) refuse_kind(*caller, "`as`", "an object with `roles` or `attributes`");
+    if (!caller->is_object()) refuse_setting(*caller, "as", "an object with `roles` or `attributes`");
     check_keys(*caller, "roles attributes", "invalid_extension");
     draft.texts((*caller)["roles"], "roles");
   }

@@ -1,8 +1,6 @@
 // Reads the forms of DATUS's `window`.
 #include <fmt/format.h>
 
-#include <array>
-
 #include "base/text.h"
 #include "model/derivations.h"
 
@@ -12,46 +10,48 @@ namespace {
 using sql::Expr;
 using sql::Op;
 
-template <class Value, std::size_t Size>
-constexpr auto choices(const std::pair<std::string_view, Value> (&pairs)[Size]) {  // NOLINT(modernize-avoid-c-arrays)
-  return std::to_array(pairs);
-}
-
-constexpr auto frame_functions = choices<Op>({{"sum", "SUM"},
-                                              {"avg", "AVG"},
-                                              {"min", "MIN"},
-                                              {"max", "MAX"},
-                                              {"count", "COUNT"},
-                                              {"stddev", "STDDEV_SAMP"},
-                                              {"stddev_samp", "STDDEV_SAMP"},
-                                              {"stddev_pop", "STDDEV_POP"},
-                                              {"var", "VAR_SAMP"},
-                                              {"var_samp", "VAR_SAMP"},
-                                              {"var_pop", "VAR_POP"},
-                                              {"corr", "CORR"},
-                                              {"covar", "COVAR_SAMP"},
-                                              {"covar_samp", "COVAR_SAMP"},
-                                              {"covar_pop", "COVAR_POP"}});
-constexpr auto rank_functions = choices<Op>({{"row_number", "ROW_NUMBER"},
-                                             {"rank", "RANK"},
-                                             {"dense_rank", "DENSE_RANK"},
-                                             {"ntile", "NTILE"},
-                                             {"percent_rank", "PERCENT_RANK"},
-                                             {"cume_dist", "CUME_DIST"}});
-constexpr auto value_functions =
-    choices<Op>({{"first_value", "FIRST_VALUE"}, {"last_value", "LAST_VALUE"}, {"nth_value", "NTH_VALUE"}});
-constexpr auto calculations = choices<Calculation>({{"value", Calculation::Value},
-                                                    {"delta", Calculation::Delta},
-                                                    {"ratio", Calculation::Ratio},
-                                                    {"percent_change", Calculation::PercentChange}});
-constexpr auto partitions = choices<Window::Partition>({{"query_dimensions", Window::Partition::OtherGroups},
-                                                        {"query_dimensions_except", Window::Partition::OtherGroups},
-                                                        {"time_bucket", Window::Partition::TimeBucket},
-                                                        {"none", Window::Partition::None}});
+constexpr Choices<Op> frame_functions = {
+    {"sum", "SUM"},
+    {"avg", "AVG"},
+    {"min", "MIN"},
+    {"max", "MAX"},
+    {"count", "COUNT"},
+    {"stddev", "STDDEV_SAMP"},
+    {"stddev_samp", "STDDEV_SAMP"},
+    {"stddev_pop", "STDDEV_POP"},
+    {"var", "VAR_SAMP"},
+    {"var_samp", "VAR_SAMP"},
+    {"var_pop", "VAR_POP"},
+    {"corr", "CORR"},
+    {"covar", "COVAR_SAMP"},
+    {"covar_samp", "COVAR_SAMP"},
+    {"covar_pop", "COVAR_POP"},
+};
+constexpr Choices<Op> rank_functions = {
+    {"row_number", "ROW_NUMBER"},     {"rank", "RANK"},           {"dense_rank", "DENSE_RANK"}, {"ntile", "NTILE"},
+    {"percent_rank", "PERCENT_RANK"}, {"cume_dist", "CUME_DIST"},
+};
+constexpr Choices<Op> value_functions = {
+    {"first_value", "FIRST_VALUE"},
+    {"last_value", "LAST_VALUE"},
+    {"nth_value", "NTH_VALUE"},
+};
+constexpr Choices<Calculation> calculations = {
+    {"value", Calculation::Value},
+    {"delta", Calculation::Delta},
+    {"ratio", Calculation::Ratio},
+    {"percent_change", Calculation::PercentChange},
+};
+constexpr Choices<Window::Partition> partitions = {
+    {"query_dimensions", Window::Partition::OtherGroups},
+    {"query_dimensions_except", Window::Partition::OtherGroups},
+    {"time_bucket", Window::Partition::TimeBucket},
+    {"none", Window::Partition::None},
+};
 
 /// Whether `value` says `second` and not `first`.
 bool says(const Json& value, std::string_view key, std::string_view first, std::string_view second, bool by_default) {
-  return value.is_null() ? by_default : choice(value, key, choices<bool>({{first, false}, {second, true}}));
+  return value.is_null() ? by_default : choice<bool>(value, key, {{first, false}, {second, true}});
 }
 
 class WindowReader {
@@ -100,7 +100,7 @@ class WindowReader {
       offset.count = {duration->count};
       offset.unit = duration->unit;
     } else {
-      refuse_kind(distance, "`offset`", "a length of time, such as 1 month");
+      refuse_setting(distance, "offset", "a length of time, such as 1 month");
     }
     if (const Json* calculation = window.find("calculation")) {
       offset.calculation = choice(*calculation, "calculation", calculations);
@@ -166,8 +166,7 @@ class WindowReader {
     if (const Json* name = value.find("param")) return {.parameter = draft_.parameter(metric_, name->text())};
     const std::int64_t number = value.integer().value_or(-1);
     if (number < least || number > max_window_count) {
-      refuse_kind(value, fmt::format("`{}`", key),
-                  fmt::format("a whole number from {} to {}", least, max_window_count));
+      refuse_setting(value, key, fmt::format("a whole number from {} to {}", least, max_window_count));
     }
     return {number};
   }

@@ -13,11 +13,8 @@ bool Access::hides_rows() const {
 }
 
 bool Access::is_restricted() const {
-  const auto is_hidden = [&](const Element& element) {
-    return !element.visible_to.empty() && !has_any_role(element.visible_to);
-  };
-  return model.is_governed && (hides_rows() || std::ranges::any_of(model.fields, is_hidden) ||
-                               std::ranges::any_of(model.metrics, is_hidden));
+  const auto is_among = [&](const Texts& roles) { return has_any_role(roles); };
+  return model.is_governed && (hides_rows() || !std::ranges::all_of(model.audiences, is_among));
 }
 
 const sql::Expr* Access::condition(const Policy& policy, sql::Builder& build) const {
@@ -55,12 +52,12 @@ bool Access::sees_governed(MetricId id) const {
 bool Access::sees_all_of(const sql::Expr& expr, const Dataset* columns_of) const {
   using To = sql::Reference::To;
   const auto is_hidden_column = [&](const sql::Expr& column) {
-    return std::ranges::any_of(columns_of->fields, [&](FieldId id) {
+    return std::ranges::any_of(columns_of->restricted_fields, [&](FieldId id) {
       const Field& field = model[id];
       const bool is_that_column = field.expr && field.expr->kind == sql::Expr::Kind::Column
                                       ? same_name(field.expr->text, column.text)
                                       : field.shadows_column && same_name(field.name, column.text);
-      return is_that_column && !field.visible_to.empty() && !has_any_role(field.visible_to);
+      return is_that_column && !has_any_role(field.visible_to);
     });
   };
   return !sql::any_of(expr, [&](const sql::Expr& part) {

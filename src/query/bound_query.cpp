@@ -68,21 +68,12 @@ class QueryBinder {
     return model_.calendar.start_in_table(time.relative_period().value_or(Period())).has_value();
   }
 
-  std::string full_name(const Expr& source) const {
-    return field_of(source) ? model_.name_of(FieldUse::of(source.reference)) : std::string(metric_time);
-  }
-
   void add_group(const Expr* source, std::optional<Period> period, std::string_view alias) {
     if (period) {
-      require_calendar(*source);
+      require_calendar(access_, *source);
       period = model_.calendar.draw(*period);
     }
     bound_.groups.push_back({source, period, alias});
-  }
-
-  void require_calendar(const Expr& source) const {
-    const Field* field = field_of(source);
-    if (field && !is_on_calendar(*field)) refuse_non_time(access_, FieldId{source.reference.index}, field->type);
   }
 
   void bind_time() {
@@ -90,7 +81,7 @@ class QueryBinder {
     const Expr* source = time.dimension.empty() ? nullptr : bind_source(time.dimension, access_, build_);
     if (!time.has_range() && !time.period) return;
     if (!source) source = grouped_time_source();
-    require_calendar(*source);
+    require_calendar(access_, *source);
     if (time.has_range()) bound_.range = bind_range(time, source, model_.calendar, bound_);
     const auto is_grouped = [&](const BoundQuery::Group& group) {
       return group.period == model_.calendar.draw(*time.period) && sql::same(*group.source, *source);
@@ -103,9 +94,10 @@ class QueryBinder {
     std::vector<std::string> names;
     for (const BoundQuery::Group& group : bound_.groups) {
       const Field* field = field_of(*group.source);
-      if ((field && !is_on_calendar(*field)) || std::ranges::contains(names, full_name(*group.source))) continue;
+      if ((field && !is_on_calendar(*field)) || std::ranges::contains(names, name_of_source(model_, *group.source)))
+        continue;
       found = group.source;
-      names.push_back(full_name(*found));
+      names.push_back(name_of_source(model_, *found));
     }
     if (names.size() < 2) return found ? found : bind_source(metric_time, access_, build_);
     throw Error("time_range_needs_dimension", "Several time fields are grouped, and the range could apply to any.",
@@ -160,8 +152,8 @@ class QueryBinder {
     for (std::size_t i = 0; i < bound_.groups.size(); ++i) {
       const BoundQuery::Group& group = bound_.groups[i];
       const Field* field = field_of(*group.source);
-      const bool is_named =
-          same_name(full_name(*group.source), wanted.field) || (field && same_name(field->name, wanted.field));
+      const bool is_named = same_name(name_of_source(model_, *group.source), wanted.field) ||
+                            (field && same_name(field->name, wanted.field));
       if (is_named && (!wanted.period || (group.period && wanted.period->name() == group.period->name()))) {
         matches.push_back(i);
       }
@@ -173,7 +165,8 @@ class QueryBinder {
       const Metric& metric = model_[metric_named(access_, read_calculation(name, access_).metric)];
       for (const std::string_view synonym : metric.ai.synonyms) suggestions.offer(metric.name, synonym);
     }
-    for (const BoundQuery::Group& group : bound_.groups) suggestions.offer(group.name, full_name(*group.source));
+    for (const BoundQuery::Group& group : bound_.groups)
+      suggestions.offer(group.name, name_of_source(model_, *group.source));
     Error error("unknown_order_key", fmt::format("'{}' is not one column of the result.", excerpt(key)),
                 "Order by a metric or a grouped field of the query.");
     // Another metric of the model is no misspelling, however near it is to one that was asked for.
@@ -220,9 +213,19 @@ BoundQuery bind_query(const Query& query, const Access& access, sql::Builder& bu
 
 const Expr* bind_source(std::string_view name, const Access& access, sql::Builder& build) {
   if (same_name(name, metric_time)) return build.reference({To::MetricTime}, Type::DateTime);
+  // What follows the colon was no grain, and this refuses it as one.
   if (name.contains(':') && !find_field(access, name)) period_named(trim(name.substr(name.rfind(':') + 1)));
   const FieldUse use = field_named(access, name);
   return build.reference(use.reference(), access.model[use.field].type, access.model[use.field].expr);
+}
+
+std::string name_of_source(const Model& model, const Expr& source) {
+  return source.refers_to(To::Field) ? model.name_of(FieldUse::of(source.reference)) : std::string(metric_time);
+}
+
+void require_calendar(const Access& access, const Expr& source) {
+  const FieldId field{source.reference.index};
+  if (source.refers_to(To::Field) && !is_on_calendar(access.model[field])) refuse_non_time(access, field, source.type);
 }
 
 const Expr* bucket_of(const Expr* source, Period period, sql::Builder& build) {

@@ -100,6 +100,11 @@ BoundQuery bind_query(const Query& query, const Access& access, sql::Builder& bu
 /// A reference to the field that `name` names, or to metric_time.
 const sql::Expr* bind_source(std::string_view name, const Access& access, sql::Builder& build);
 
+/// As a query would write it.
+std::string name_of_source(const Model& model, const sql::Expr& source);
+/// Refuses a source that can have no grain or range.
+void require_calendar(const Access& access, const sql::Expr& source);
+
 /// The start of `source`'s period, as a filter refers to it.
 const sql::Expr* bucket_of(const sql::Expr* source, Period period, sql::Builder& build);
 

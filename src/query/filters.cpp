@@ -128,10 +128,7 @@ class FilterBinder {
   void structured(const Query::Filter& filter) {
     const Expr* subject = bind_source(filter.dimension.field, access_, build_);
     if (const std::optional<Period> period = filter.dimension.period) {
-      const FieldId field{subject->reference.index};
-      if (subject->refers_to(To::Field) && !is_on_calendar(access_.model[field])) {
-        refuse_non_time(access_, field, subject->type);
-      }
+      require_calendar(access_, *subject);
       subject = bucket_of(subject, *period, build_);
     }
     sql::split_terms(as_filter("filters", [&] { return structured_condition(filter, subject, build_); }),
@@ -164,8 +161,7 @@ class FilterBinder {
   }
 
   [[noreturn]] void refuse_mixed(const Expr& field) const {
-    const std::string name =
-        field.refers_to(To::Field) ? access_.model.name_of(FieldUse::of(field.reference)) : std::string(metric_time);
+    const std::string name = name_of_source(access_.model, field);
     throw Error(
         "unsupported_filter",
         fmt::format("One term of `where_sql` names both a metric and '{}', which is not a column of the result.", name),

@@ -148,11 +148,8 @@ Period period_named(std::string_view name) {
 }
 
 Query::Dimension read_dimension(std::string_view text) {
-  const std::size_t colon = text.rfind(':');
-  const std::optional<Period> period =
-      colon == std::string_view::npos ? std::nullopt : Period::named(trim(text.substr(colon + 1)));
-  // A name may hold a colon of its own.
-  return {period ? trim(text.substr(0, colon)) : text, period};
+  const auto [field, period] = split_period(text);
+  return {field, period};
 }
 
 Query::Time read_time_range(const Json& range) {

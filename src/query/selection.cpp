@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/suggestions.h"
-#include "base/text.h"
+#include <utility>
+
 #include "model/inspection.h"
 #include "query/lookup.h"
 

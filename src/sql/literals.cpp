@@ -25,18 +25,18 @@ constexpr auto type_names = std::to_array<std::pair<Type, std::string_view>>({
 });
 
 constexpr auto date_parts = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"year", " year years yy yyyy "},
-    {"quarter", " quarter quarters qq "},
-    {"month", " month months mm mon "},
-    {"week", " week weeks wk isoweek "},
-    {"day", " day days dd dayofmonth "},
-    {"hour", " hour hours hh "},
-    {"minute", " minute minutes mi "},
-    {"second", " second seconds ss "},
-    {"millisecond", " millisecond milliseconds ms "},
-    {"dayofweek", " dayofweek dow "},
-    {"dayofyear", " dayofyear doy "},
-    {"epoch", " epoch "},
+    {"year", "year years yy yyyy"},
+    {"quarter", "quarter quarters qq"},
+    {"month", "month months mm mon"},
+    {"week", "week weeks wk isoweek"},
+    {"day", "day days dd dayofmonth"},
+    {"hour", "hour hours hh"},
+    {"minute", "minute minutes mi"},
+    {"second", "second seconds ss"},
+    {"millisecond", "millisecond milliseconds ms"},
+    {"dayofweek", "dayofweek dow"},
+    {"dayofyear", "dayofyear doy"},
+    {"epoch", "epoch"},
 });
 
 bool is_number(std::string_view text) {

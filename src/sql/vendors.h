@@ -14,7 +14,7 @@ struct Vendor {
   /// Whether a backslash escapes in a LIKE that has no ESCAPE.
   bool like_escapes = false;
   bool regexp_like_matches_whole_text = false;
-  /// Functions that share a name with ours but not a meaning, each between spaces. They run on that vendor alone.
+  /// Functions that share a name with ours but not a meaning, with spaces between. They run on that vendor alone.
   /// LOG/1 is LOG with one argument, and EXTRACT/week is EXTRACT of that part.
   std::string_view own_functions;
 

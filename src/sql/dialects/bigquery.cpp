@@ -48,14 +48,12 @@ Dialect bigquery() {
   dialect[Type::String] = {"STRING"};
   dialect[Type::DateTime] = {"DATETIME", "DATETIME "};
   dialect[Type::DateTimeTz] = {"TIMESTAMP"};
-  dialect.formats = {"%Y", "%y", "%B", "%b", "%m", "%A", "%d", "%a", "%H", "%I", "%I", "%M", "%S", "%p", "%p"};
+  dialect.formats = strftime_formats;
   dialect.adapts(negate_range_key, {"OVER"});
   dialect.adapts(double_backslashes, {"LIKE"});
-  dialect.adapts(escape_with_backslash, {"LIKE ESCAPE"});
+  escape_only_with_backslash(dialect);
   dialect.adapts(untyped_moments, {"=", "<>", "<", "<=", ">", ">=", "BETWEEN"});
   dialect.differs({
-      {"LIKE ESCAPE", {"{0} LIKE {1}", Comparison}},
-      {"LIKE ESCAPE", refused, with_computed_option},
       {"%", {"MOD(CAST({0} AS BIGNUMERIC), CAST({1} AS BIGNUMERIC))"}},
       {"%", {"MOD({0}, {1})"}, "Integer Decimal"},
       {"%", remainder_by_division, "Float"},

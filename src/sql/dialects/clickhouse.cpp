@@ -71,16 +71,15 @@ Dialect clickhouse() {
   dialect[Type::DateTimeTz] = {"DateTime64(6, 'UTC')"};
   dialect.formats = percent_formats;
   dialect.adapts(double_backslashes, {"LIKE"});
-  dialect.adapts(escape_with_backslash, {"LIKE ESCAPE"});
+  escape_only_with_backslash(dialect);
   dialect.adapts(exact_literals, {"+", "-", "*", "%", "ROUND", "TRUNC"});
   dialect.adapts(one_kind_of_number, {"CASE", "COALESCE", "GREATEST", "LEAST"});
   dialect.adapts(make_nullable, {"LAG", "LEAD", "NTH_VALUE"});
+  keep_nulls_in_extremes(dialect);
   dialect.differs({
       {"IS DISTINCT FROM", {"NOT ({0} IS NOT DISTINCT FROM {1})", Not}},
       {"IN", compare_with_each, may_list_null},
       {"NOT IN", compare_with_each, may_list_null},
-      {"LIKE ESCAPE", {"{0} LIKE {1}", Comparison}},
-      {"LIKE ESCAPE", refused, with_computed_option},
       // It gets the remainder of two decimals wrong unless their scales are the same.
       {"%", {"({0} + 0 * {1}) % ({1} + 0 * {0})", Product}},
       {"%", {"{0} % {1}", Product}, "Integer"},
@@ -169,8 +168,6 @@ Dialect clickhouse() {
       {"ROUND", {"round({*})"}, "Integer Decimal"},
       {"POWER", {"pow(toFloat64({0}), toFloat64({1}))"}},
       {"LOG", {"LN({1}) / LN({0})", Product}},
-      {"GREATEST", {"CASE WHEN {* IS NULL OR } IS NULL THEN NULL ELSE GREATEST({*}) END"}},
-      {"LEAST", {"CASE WHEN {* IS NULL OR } IS NULL THEN NULL ELSE LEAST({*}) END"}},
   });
   dialect.refuses({"TRIM", "LTRIM", "RTRIM"}, beyond_ascii);
   return dialect;

@@ -49,6 +49,21 @@ void keep_nulls_in_text(Dialect& dialect) {
   });
 }
 
+void keep_nulls_in_extremes(Dialect& dialect) {
+  dialect.differs({
+      {"GREATEST", {"CASE WHEN {* IS NULL OR } IS NULL THEN NULL ELSE GREATEST({*}) END"}},
+      {"LEAST", {"CASE WHEN {* IS NULL OR } IS NULL THEN NULL ELSE LEAST({*}) END"}},
+  });
+}
+
+void escape_only_with_backslash(Dialect& dialect) {
+  dialect.adapts(escape_with_backslash, {"LIKE ESCAPE"});
+  dialect.differs({
+      {"LIKE ESCAPE", {"{0} LIKE {1}", Precedence::Comparison}},
+      {"LIKE ESCAPE", refused, with_computed_option},
+  });
+}
+
 Dialect common() {
   using enum Precedence;
   Dialect dialect;

@@ -9,6 +9,11 @@ namespace steelyard::sql {
 /// The formats of MySQL's DATE_FORMAT, which others took up.
 inline constexpr decltype(Dialect::formats) percent_formats = {"%Y", "%y", "%M", "%b", "%m", "%W", "%d", "%a",
                                                                "%H", "%h", "%h", "%i", "%S", "%p", "%p"};
+inline constexpr decltype(Dialect::formats) strftime_formats = {"%Y", "%y", "%B", "%b", "%m", "%A", "%d", "%a",
+                                                                "%H", "%I", "%I", "%M", "%S", "%p", "%p"};
+/// Its full names of months and days are padded with spaces, and so are left out.
+inline constexpr decltype(Dialect::formats) oracle_formats = {"YYYY", "YY",   "",     "Mon", "MM", "",   "DD", "Dy",
+                                                              "HH24", "HH12", "HH12", "MI",  "SS", "AM", "PM"};
 
 /// SERIES, for a warehouse like PostgreSQL with no lateral join. Past 100,000 steps, it fails by dividing by zero.
 inline constexpr Spelling series_from_digits = {
@@ -29,6 +34,10 @@ const Expr* complete_date(const Expr& call, Builder& build);
 void round_before_casting(Dialect& dialect);
 /// Where a NULL is taken for the empty string, and so changes nothing.
 void keep_nulls_in_text(Dialect& dialect);
+/// Where GREATEST and LEAST pass over a NULL.
+void keep_nulls_in_extremes(Dialect& dialect);
+/// Where LIKE takes no other escape character.
+void escape_only_with_backslash(Dialect& dialect);
 
 /// What most warehouses need, and where most dialects start.
 Dialect common();

@@ -12,7 +12,8 @@ Dialect duckdb() {
   dialect.clauses.after_rollups = "\n\nCHECKPOINT;\nRESET disabled_compression_methods;";
   // An inner join on dense integers is a look-up in an array.
   dialect.payoffs = {.truncation = 15, .outer_join = 50, .inner_join = 1'000};
-  dialect.formats = {"%Y", "%y", "%B", "%b", "%m", "%A", "%d", "%a", "%H", "%I", "%I", "%M", "%S", "%p", "%p"};
+  dialect.formats = strftime_formats;
+  keep_nulls_in_extremes(dialect);
   dialect.differs({
       {"ASC", {"{0}", Clause}},
       {"DESC", {"{0} DESC", Clause}},
@@ -40,8 +41,6 @@ Dialect duckdb() {
       {"REGEXP_EXTRACT", {"REGEXP_EXTRACT_ALL({*})[1]"}},
       {"REGEXP_REPLACE", {"REGEXP_REPLACE({*}, 'g')"}},
       {"REGEXP_COUNT", {"LEN(REGEXP_EXTRACT_ALL({0}, {1}))"}},
-      {"GREATEST", {"CASE WHEN {* IS NULL OR } IS NULL THEN NULL ELSE GREATEST({*}) END"}},
-      {"LEAST", {"CASE WHEN {* IS NULL OR } IS NULL THEN NULL ELSE LEAST({*}) END"}},
   });
   return dialect;
 }

@@ -36,8 +36,7 @@ Dialect oracle() {
   dialect[Type::Float] = {"BINARY_DOUBLE"};
   dialect[Type::String] = {"VARCHAR2(4000)"};
   dialect[Type::Time] = {};
-  // Its names of months and days are padded with spaces.
-  dialect.formats = {"YYYY", "YY", "", "Mon", "MM", "", "DD", "Dy", "HH24", "HH12", "HH12", "MI", "SS", "AM", "PM"};
+  dialect.formats = oracle_formats;
   dialect.adapts(complete_date, {"TO_DATE", "TO_TIMESTAMP"});
   dialect.adapts(order_by_nothing, {"OVER"});
   dialect.differs({

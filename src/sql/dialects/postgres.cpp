@@ -38,6 +38,7 @@ Dialect postgres() {
                      "HH24", "HH12", "HH12",    "MI",  "SS", "AM",    "PM"};
   dialect.adapts(double_backslashes, {"LIKE", "ILIKE"});
   dialect.adapts(narrow_counts, {"LEFT", "RIGHT", "SUBSTRING", "SPLIT_PART", "ROUND", "TRUNC", "REGEXP_EXTRACT"});
+  keep_nulls_in_extremes(dialect);
   dialect.differs({
       {"ASC", {"{0}", Clause}},
       {"ILIKE", {"{0} ILIKE {1}", Comparison}},
@@ -79,8 +80,6 @@ Dialect postgres() {
       {"POWER", {"POWER(CAST({0} AS DOUBLE PRECISION), {1})"}},
       {"LOG", {"LN({1}) / LN({0})", Product}},
       {"LOG10", {"LOG({0})"}},
-      {"GREATEST", {"CASE WHEN {* IS NULL OR } IS NULL THEN NULL ELSE GREATEST({*}) END"}},
-      {"LEAST", {"CASE WHEN {* IS NULL OR } IS NULL THEN NULL ELSE LEAST({*}) END"}},
   });
   return dialect;
 }

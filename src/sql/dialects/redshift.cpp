@@ -22,8 +22,7 @@ Dialect redshift() {
   dialect.names.reserved = Keywords::Redshift;
   dialect.strings.escapes = Dialect::Escapes::DoubledQuoteAndBackslash;
   dialect[Type::String] = {"VARCHAR(MAX)"};
-  // Its names of months and days are padded with spaces.
-  dialect.formats = {"YYYY", "YY", "", "Mon", "MM", "", "DD", "Dy", "HH24", "HH12", "HH12", "MI", "SS", "AM", "PM"};
+  dialect.formats = oracle_formats;
   round_before_casting(dialect);
   dialect.differs({
       {"AVG", {"AVG({d}CAST({0} AS DOUBLE PRECISION))"}},

@@ -24,13 +24,12 @@ Dialect spark() {
   dialect[Type::DateTimeTz] = {"TIMESTAMP_LTZ"};
   dialect.formats = {"yyyy", "yy", "MMMM", "MMM", "MM", "EEEE", "dd", "EEE", "HH", "hh", "hh", "mm", "ss", "a", "a"};
   dialect.adapts(double_backslashes, {"LIKE", "ILIKE"});
-  dialect.adapts(escape_with_backslash, {"LIKE ESCAPE"});
+  escape_only_with_backslash(dialect);
   dialect.adapts(groups_with_dollars, {"REGEXP_REPLACE"});
   dialect.adapts(order_by_nothing, {"OVER"});
+  keep_nulls_in_extremes(dialect);
   dialect.differs({
       {"ILIKE", {"{0} ILIKE {1}", Comparison}},
-      {"LIKE ESCAPE", {"{0} LIKE {1}", Comparison}},
-      {"LIKE ESCAPE", refused, with_computed_option},
       // Its own cast drops the fraction, where ours rounds.
       {"CAST", {"CAST(CAST({0} AS DECIMAL(38, 0)) AS BIGINT)"}, "Integer"},
       {"TRY_CAST", {"TRY_CAST(TRY_CAST({0} AS DECIMAL(38, 0)) AS BIGINT)"}, "Integer"},
@@ -71,8 +70,6 @@ Dialect spark() {
       {"REGEXP_REPLACE", refused, with_computed_replacement},
       {"TRUNC", {"({0} - {0} % 1)"}},
       {"TRUNC", {"IF({0} < 0, CEIL({*}), FLOOR({*}))"}, "2"},
-      {"GREATEST", {"CASE WHEN {* IS NULL OR } IS NULL THEN NULL ELSE GREATEST({*}) END"}},
-      {"LEAST", {"CASE WHEN {* IS NULL OR } IS NULL THEN NULL ELSE LEAST({*}) END"}},
   });
   return dialect;
 }

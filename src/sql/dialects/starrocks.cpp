@@ -24,14 +24,12 @@ Dialect starrocks() {
   dialect[Type::Time] = dialect[Type::DateTimeTz] = {};
   dialect.formats = percent_formats;
   dialect.adapts(double_backslashes, {"LIKE"});
-  dialect.adapts(escape_with_backslash, {"LIKE ESCAPE"});
+  escape_only_with_backslash(dialect);
   dialect.adapts(complete_date, {"TO_DATE", "TO_TIMESTAMP"});
   dialect.adapts(state_default_frame, {"OVER"});
   dialect.differs({
       {"IS DISTINCT FROM", {"NOT ({0} <=> {1})", Not}},
       {"IS NOT DISTINCT FROM", {"{0} <=> {1}", Comparison}},
-      {"LIKE ESCAPE", {"{0} LIKE {1}", Comparison}},
-      {"LIKE ESCAPE", refused, with_computed_option},
       {"||", {"CONCAT({*})"}},
       {"CAST", {"CAST(CAST({0} AS DECIMAL(38, 0)) AS BIGINT)"}, "Integer"},
       {"CAST", spell_out_boolean, boolean_to_text},
