@@ -89,11 +89,9 @@ Node Config::node(std::string_view name) const {
   }
   try {
     return read_node(name);
-  } catch (Error& error) {
+  } catch (const Error& error) {
     if (error.code == "missing_env") throw;
-    error.code = "invalid_config";
-    error.message = fmt::format("{}{}: {}", path_, error.line > 0 ? fmt::format(":{}", error.line) : "", error.message);
-    throw;
+    throw error.in_file(path_, "invalid_config");
   }
 }
 

@@ -69,8 +69,11 @@ Error Error::at_line(int number) && {
 }
 
 Error Error::in_file(std::string_view path, std::string_view new_code) const {
-  return {new_code, line == 0 ? fmt::format("{}: {}", path, message) : fmt::format("{}:{}: {}", path, line, message),
-          hint};
+  Error placed = *this;
+  placed.code = new_code;
+  placed.message = line == 0 ? fmt::format("{}: {}", path, message) : fmt::format("{}:{}: {}", path, line, message);
+  placed.line = 0;
+  return placed;
 }
 
 Json Error::to_json() const {

@@ -6,7 +6,6 @@
 #include "authoring/diff/numbers.h"
 #include "authoring/diff/report.h"
 #include "base/files.h"
-#include "cli/clients/client.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
@@ -37,7 +36,7 @@ std::vector<Json> queries_at(const std::string& path) {
   try {
     return queries_in(text);
   } catch (const Error& error) {
-    throw in_file(path, error);
+    throw error.in_file(path, error.code);
   }
 }
 

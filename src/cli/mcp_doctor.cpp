@@ -66,7 +66,7 @@ class Examination {
       try {
         entry_ = client.entry_in(std::filesystem::exists(path) ? read_file(path) : "", flags.name);
       } catch (const Error& error) {
-        throw in_file(path, error);
+        throw error.in_file(path, error.code);
       }
     }
     // Arguments and query strings may hold secrets.

@@ -25,7 +25,7 @@ struct Change {
     try {
       after = edit(before);
     } catch (const Error& error) {
-      throw in_file(path, error);
+      throw error.in_file(path, error.code);
     }
     is_needed = after != before;
   }

@@ -79,9 +79,7 @@ std::vector<ApiKey> read_keys(const std::string& path, bool with_secrets) {
   try {
     return keys_in(text, with_secrets);
   } catch (const Error& error) {
-    const std::string place = error.line > 0 ? fmt::format("{}:{}", path, error.line) : path;
-    throw Error(error.code == "missing_env" ? error.code : invalid, fmt::format("{}: {}", place, error.message),
-                error.hint);
+    throw error.in_file(path, error.code == "missing_env" ? error.code : invalid);
   }
 }
 

@@ -178,7 +178,7 @@ Json result_of_rows(const Call& call, const std::function<void(RowSink&)>& run) 
 
 void add_notes(Json& response, const std::vector<std::string>& assumptions, const std::vector<Warning>& warnings) {
   Json list;
-  for (const auto& [code, message] : warnings) list.push(Json::object({{"code", code}, {"message", message}}));
+  for (const Warning& warning : warnings) list.push(warning.to_json());
   response.set_unless_blank("assumptions", assumptions).set_unless_blank("warnings", std::move(list));
 }
 

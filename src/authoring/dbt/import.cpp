@@ -30,7 +30,7 @@ Json read_json(const fs::path& path, std::string_view code) {
   try {
     return parse_json(text);
   } catch (const Error& error) {
-    throw Error(code, fmt::format("{}:{}: {}", path.string(), error.line, error.message), error.hint);
+    throw error.in_file(path.string(), code);
   }
 }
 

@@ -122,7 +122,7 @@ ModelText::ModelText(const std::vector<ModelFile>& files, std::string_view model
     try {
       source.documents = parse_yaml_or_json(file.text);
     } catch (const Error& error) {
-      throw Error("invalid_model", fmt::format("{}:{}: {}", file.path, error.line, error.message), error.hint);
+      throw error.in_file(file.path, "invalid_model");
     }
     for (Json& root : source.documents) open_extensions(root);
     if (!parts_in(source.documents, model_name).empty()) sources_.push_back(std::move(source));

@@ -34,7 +34,7 @@ class JsonScreen final : public Screen {
   }
 
   void on_warning(const Warning& warning) override {
-    const Json members = Json::object({{"code", warning.code}, {"message", warning.message}});
+    const Json members = warning.to_json();
     warnings_.push(members);
     event("warning", members);
   }

@@ -210,10 +210,4 @@ std::string required_variable(const std::string& name) {
               "Set it where the client is started.");
 }
 
-Error in_file(const std::string& path, const Error& error) {
-  Error placed = error;
-  placed.message = fmt::format("{}{}: {}", path, error.line > 0 ? fmt::format(":{}", error.line) : "", error.message);
-  return placed;
-}
-
 }  // namespace steelyard::cli

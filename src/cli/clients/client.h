@@ -65,7 +65,4 @@ std::string mcp_url(std::string url);
 /// Refuses with `missing_env`.
 std::string required_variable(const std::string& name);
 
-/// `error`, naming the file that it is about.
-Error in_file(const std::string& path, const Error& error);
-
 }  // namespace steelyard::cli
