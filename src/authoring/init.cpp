@@ -98,8 +98,7 @@ Json init_into(const fs::path& folder, const Engine& engine, const InitOptions& 
     report.set("files", files);
   }
   Json warnings;
-  for (const auto& [code, message] : sketch.warnings)
-    warnings.push(Json::object({{"code", code}, {"message", message}}));
+  for (const Warning& warning : sketch.warnings) warnings.push(warning.to_json());
   return report.set_unless_blank("guesses", sketch.guesses).set_unless_blank("warnings", std::move(warnings));
 }
 

@@ -41,8 +41,7 @@ Json table_report(std::string_view name, Survey& survey) {
                                       {"to", survey.source_of({constraint.to_schema, constraint.to_table})}})
                             .set_unless_blank("to_columns", constraint.to_columns));
   }
-  for (const auto& [code, message] : profile.warnings)
-    add("warnings", Json::object({{"code", code}, {"message", message}}));
+  for (const Warning& warning : profile.warnings) add("warnings", warning.to_json());
   for (const ColumnProfile& column : profile.columns) add("columns", column_report(column, profile, survey));
   return report;
 }
