@@ -119,6 +119,12 @@ tpch:
     Lines and mean discount by order priority:
       metrics: [line_count, mean_discount]
       group_by: [orders.o_orderpriority]
+    Revenue from Asia since 1997, by nation:
+      metrics: [revenue]
+      group_by: [nation.n_name]
+      filters:
+        - {field: region.r_name, op: "=", value: ASIA}
+        - {field: orders.o_orderdate, op: ">=", value: "1997-01-01"}
   held_out:
     Revenue by the supplier's nation:
       metrics: [revenue]
@@ -138,12 +144,16 @@ tpch:
       filters:
         - {field: orders.o_orderdate, op: ">=", value: "1995-01-01"}
         - {field: orders.o_orderdate, op: "<", value: "1996-01-01"}
-    Revenue from Asia since 1997, by nation:
+    Revenue of small parts by ship mode:
       metrics: [revenue]
-      group_by: [nation.n_name]
+      group_by: [lineitem.l_shipmode]
       filters:
-        - {field: region.r_name, op: "=", value: ASIA}
-        - {field: orders.o_orderdate, op: ">=", value: "1997-01-01"}
+        - {field: part.p_size, op: <=, value: 10}
+    Lines of European customers by year of ordering:
+      metrics: [line_count]
+      group_by: [orders.o_orderdate:year]
+      filters:
+        - {field: region.r_name, op: "=", value: EUROPE}
     Revenue by maker and month:
       metrics: [revenue]
       group_by: [part.p_mfgr, lineitem.l_shipdate:month]

@@ -116,8 +116,8 @@ class Explainer {
          fmt::format("{} is searched for the key, and not joined", aliases(&JoinTree::Node::is_semi)));
     note(Rewrite::DropJoins, fmt::format("{} is not joined, since every row has its match and only the key is read",
                                          aliases(&JoinTree::Node::is_dropped)));
-    note(Rewrite::InnerJoins, fmt::format("the join to {} is inner, since every row has its match",
-                                          aliases(&JoinTree::Node::always_matches)));
+    note(Rewrite::InnerJoins, fmt::format("the join to {} is inner, since every row that is kept has its match",
+                                          aliases(&JoinTree::Node::is_made_inner)));
     note(Rewrite::BranchesFirst, fmt::format("the join to {} is made before that of the table that it hangs on",
                                              aliases(&JoinTree::Node::joins_parent_first)));
     note(Rewrite::DaysFirst, "rows are aggregated by day, and then days by period");

@@ -42,7 +42,7 @@ class JoinTree {
     bool has_own_windows = false;
 
     // Set by the rewrites.
-    bool always_matches = false;
+    bool is_made_inner = false;
     bool is_dropped = false;
     bool is_semi = false;
     bool joins_parent_first = false;

@@ -92,7 +92,7 @@ sql::Statement match_counter(RelationshipId relationship, const Context& context
     plan.metrics.push_back({context.build.reference({sql::Reference::To::Measure, index}, Type::Integer), name});
   }
   JoinTree& joins = plan.scans.back().joins;
-  joins[joins.follow(0, {{relationship, true}})].always_matches = true;
+  joins[joins.follow(0, {{relationship, true}})].is_made_inner = true;
   plan.shown_metrics = plan.metrics.size();
   return aside.tables.finish(to_select(lower(plan, aside.context), {{}, plan.columns()}));
 }

@@ -73,7 +73,7 @@ class ScanLowering {
   sql::Join plain_join(NodeId id) {
     Tables::Rows rows = tables_.rows_of(joins_, id);
     const JoinTree::Node& node = joins_[id];
-    sql::Join joined = join(node, std::move(rows.table), node.far, node.is_inner() || node.always_matches);
+    sql::Join joined = join(node, std::move(rows.table), node.far, node.is_inner() || node.is_made_inner);
     joined.on.append_range(node.conditions);
     joined.on.append_range(rows.conditions);
     if (joined.on.empty()) joined.kind = sql::Join::Kind::Cross;

@@ -68,7 +68,7 @@ bool aggregate_before_joins(const Subject& subject) {
     const EarlyGroups groups(subject, id);
     const JoinTree::Node& node = subject.nodes()[id];
     return groups.count() <= free_groups ||
-           pays(groups, node.is_inner() || node.always_matches ? payoffs.inner_join : payoffs.outer_join);
+           pays(groups, node.is_inner() || node.is_made_inner ? payoffs.inner_join : payoffs.outer_join);
   });
   if (!end) return false;
   if (!scan.summary) scan.summary = Scan::Summary{};

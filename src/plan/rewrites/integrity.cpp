@@ -1,4 +1,4 @@
-// What follows where every row is known to have its match.
+// What follows where every row is known to have its match, or must have it to be kept.
 #include "plan/rewrites/rewrites.h"
 #include "sql/nulls.h"
 
@@ -50,6 +50,18 @@ bool needs_row_of(const JoinTree::Node& node, const Scan& scan) {
          });
 }
 
+/// For each node, whether a row in which it is padded would be dropped. That holds for a parent if it does for a child,
+/// whose key would be NULL.
+std::vector<bool> needed_nodes(const Scan& scan) {
+  const std::vector<JoinTree::Node>& nodes = scan.joins.nodes();
+  std::vector<bool> is_needed(nodes.size());
+  for (JoinTree::NodeId id = nodes.size() - 1; id > 0; --id) {
+    if (needs_row_of(nodes[id], scan)) is_needed[id] = true;
+    if (is_needed[id] && !nodes[id].near.empty()) is_needed[nodes[id].parent] = true;
+  }
+  return is_needed;
+}
+
 }  // namespace
 
 // A table of which only the key is read has nothing to add: its parent holds that key too.
@@ -79,19 +91,24 @@ bool drop_joins(const Subject& subject) {
   return has_dropped;
 }
 
-// An inner join gives the same rows as an outer one if none would be padded, and leaves the warehouse free to choose.
+// An inner join gives the same rows as an outer one if no padded row would be kept, and leaves the warehouse free to
+// choose its order.
 bool make_joins_inner(const Subject& subject) {
   const std::vector<JoinTree::Node>& nodes = subject.nodes();
   if (nodes.size() == 1) return false;
   bool has_changed = false;
-  // Whether a node has a row in every row that is kept. A reduced fan-out starts a select of its own.
-  std::vector<bool> is_present(nodes.size(), true);
+  std::vector<bool> is_present = needed_nodes(subject.scan);
+  is_present[0] = true;
   for (JoinTree::NodeId id = 1; id < nodes.size(); ++id) {
     const JoinTree::Node& node = nodes[id];
-    const bool starts_select = node.fan_out == id && subject.scan.counting == Counting::ReducingFirst;
-    if (starts_select || needs_row_of(node, subject.scan)) continue;
-    is_present[id] = is_present[node.parent] && has_integrity(subject, node);
-    if (is_present[id] && !node.is_dropped) subject.scan.joins[id].always_matches = has_changed = true;
+    // A reduced fan-out starts a select of its own.
+    if (node.fan_out == id && subject.scan.counting == Counting::ReducingFirst) {
+      is_present[id] = true;
+      continue;
+    }
+    if (!is_present[id]) is_present[id] = is_present[node.parent] && has_integrity(subject, node);
+    if (is_present[id] && !node.is_dropped && !node.is_inner())
+      subject.scan.joins[id].is_made_inner = has_changed = true;
   }
   return has_changed;
 }
