@@ -82,7 +82,7 @@ def test_path_search_finds_what_brute_force_does(seed, tmp_path):
     with serve(world, tmp_path) as server:
         for _ in range(120):
             metric, (dataset, role) = random.choice(world.metrics), world.target()
-            via = random.sample(choosable, random.randint(0, 4))
+            via = random.sample(choosable, min(random.randint(0, 4), len(choosable)))
             paths = best_paths(world, metric.measures[0].home, dataset, role, via)
             expected = [[link.name for link, _ in path] for path in paths]
             arguments = Query([metric], [Use(dataset, "colour", role)], via=via).arguments()

@@ -71,8 +71,9 @@ class Attempt {
     if (!last_response_["truncated"].is_true()) return last_response_["rows"];
     const Bounds bounds = {.default_rows = max_known_rows, .max_rows = max_known_rows};
     Json arguments = last_arguments_;
-    if (std::ranges::contains(last_query_->parameters, "max_rows", &Parameter::name))
+    if (std::ranges::contains(last_query_->parameters, "max_rows", &Parameter::name)) {
       arguments.set("max_rows", max_known_rows);
+    }
     return invoke_for_model(*last_query_, arguments, trial_.backend, bounds, trial_.cancellation).body["rows"];
   }
 
@@ -109,8 +110,9 @@ std::string schema_dump(const Trial& trial) {
     const Json details =
         all_of("describe_table", Json::object({{"table_name", table["name"]}, {"schema_name", table["schema"]}}));
     std::vector<std::string> columns;
-    for (const Json& column : details["columns"].items())
+    for (const Json& column : details["columns"].items()) {
       columns.push_back(column["name"].text() + ' ' + column["type"].text());
+    }
     const std::string& schema = table["schema"].text();
     dump += fmt::format("{}{}{}({})\n", schema, schema.empty() ? "" : ".", table["name"].text(), join(columns, ", "));
   }

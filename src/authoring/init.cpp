@@ -83,8 +83,9 @@ Json init_into(const fs::path& folder, const Engine& engine, const InitOptions& 
   require_valid(text);
 
   Json report = Json::object({{"model", document["name"]}});
-  for (const std::string_view key : {"datasets", "relationships", "metrics"})
+  for (const std::string_view key : {"datasets", "relationships", "metrics"}) {
     report.set(key, document[key].items().size());
+  }
   if (options.is_dry_run) {
     report.set("text", text);
   } else {

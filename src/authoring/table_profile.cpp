@@ -178,8 +178,9 @@ class Profiler {
 
   TableProfile profile() && {
     std::vector<ColumnProfile> columns;
-    for (const Column& column : survey_.columns(profile_.table))
+    for (const Column& column : survey_.columns(profile_.table)) {
       columns.push_back({.name = column.name, .type = column.type});
+    }
     read_names(columns);
     const std::int64_t rows = survey_.count_rows(profile_.table);
     profile_.rows = std::min(rows, survey_.max_rows());
@@ -221,8 +222,9 @@ class Profiler {
     if (doubt) profile_.warnings.push_back(*doubt);
     const bool is_label = column.type == Type::String && column.stored_time == StoredTime::None && !doubt &&
                           (!names_an_identifier(column.words) || column.words.back() == "code");
-    if (is_label && !column.looks_personal && !profile_.has_more_rows && is_listable(texts))
+    if (is_label && !column.looks_personal && !profile_.has_more_rows && is_listable(texts)) {
       list_values(column, std::move(texts));
+    }
   }
 
   static bool is_listable(const Distinct& texts) {
@@ -235,8 +237,9 @@ class Profiler {
   void list_values(ColumnProfile& column, Distinct texts) {
     try {
       // One more tells a longer list, and another may be the empty text.
-      if (profile_.sampled < profile_.rows)
+      if (profile_.sampled < profile_.rows) {
         texts.insert_range(survey_.values({profile_.table, {column.name}}, max_listed_values + 2));
+      }
     } catch (const Error& error) {
       // Some kinds of text, such as PostgreSQL's json, can't be compared.
       if (ends_the_run(error)) throw;

@@ -8,8 +8,9 @@ namespace {
 
 Json column_report(const ColumnProfile& column, const TableProfile& profile, const Survey& survey) {
   Json report = Json::object({{"name", column.name}});
-  if (const std::string written = survey.expression_of(column.name); written != column.name)
+  if (const std::string written = survey.expression_of(column.name); written != column.name) {
     report.set("expression", written);
+  }
   report.set_unless_blank("datatype", name_of(column.type))
       .set_unless_blank("holds_time_as", name_of(column.stored_time))
       .set("nulls", column.nulls)

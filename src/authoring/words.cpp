@@ -125,8 +125,9 @@ bool names_personal_data(std::span<const std::string> words, std::span<const std
       "iban birth birthday dob ip login salary wage religion ethnicity race diagnosis comment note remark message "
       "latitude longitude lat lon lng";
   if (words.empty()) return false;
-  if (names_a_secret(words) || has_any(words, personal) || is_among(words.back(), people) || words.back() == "by")
+  if (names_a_secret(words) || has_any(words, personal) || is_among(words.back(), people) || words.back() == "by") {
     return true;
+  }
   if (words.back() == "number" || words.back() == "no") return has_any(words, "card account tax security");
   if (words.back() != "name") return false;
   return words.size() == 1

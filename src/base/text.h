@@ -23,6 +23,11 @@ bool is_utf8(std::string_view text);
 /// The columns that `text` takes on a terminal.
 std::size_t display_width(std::string_view text);
 
+/// Of Chinese and Japanese, which put no spaces between words.
+constexpr bool is_ideograph(char32_t code) {
+  return (code >= 0x3040 && code <= 0x9FFF) || (code >= 0x20000 && code <= 0x3FFFF);
+}
+
 constexpr bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }

@@ -200,8 +200,9 @@ class Parser {
     const bool is_required = parameter.use == Parameter::Use::Required;
     std::string flag = "--" + std::string(parameter.name);
     std::ranges::replace(flag, '_', '-');
-    if (is_required || parameter.name == "terms" || parameter.name == "name")
+    if (is_required || parameter.name == "terms" || parameter.name == "name") {
       flag = fmt::format("{},{}", to_upper(parameter.name), flag);
+    }
     if (parameter.name == "where_sql") flag += ",--where";
     const auto set = [&arguments, key = parameter.name](Json given) { arguments.set(key, std::move(given)); };
     if (parameter.schema.contains("boolean")) {

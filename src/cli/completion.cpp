@@ -72,8 +72,9 @@ Offers listed_offers(std::string_view operation, std::string_view part, const Ty
                        .disable_execute = true});
   const Reply reply = invoke(*operation_named(operation), {engine, Json(), Caller()});
   Offers offers;
-  for (const Json& card : reply.body[part].items())
+  for (const Json& card : reply.body[part].items()) {
     offers.emplace_back(card["name"].text(), card["description"].text());
+  }
   return offers;
 }
 

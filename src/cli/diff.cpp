@@ -89,8 +89,9 @@ void declare_diff(Command program, CommandLine& line) {
   diff.text("--queries", flags->queries, "Try these too: a list of queries, or an audit log").shown_as("FILE");
   diff.value("--fail-on", "Exit with 1 on any break; or change (of meaning) too; or any edit",
              [flags](const std::string& level) {
-               if (level != "break" && level != "change" && level != "edit")
+               if (level != "break" && level != "change" && level != "edit") {
                  refuse_usage("--fail-on must be break, change or edit");
+               }
                flags->fail_on = level;
              });
 }

@@ -34,12 +34,14 @@ std::size_t count_imported(const dbt::ImportReport& report, std::string_view kin
 
 void show_import_json(const dbt::ImportReport& report, bool is_ok) {
   Json json = Json::object({{"ok", is_ok}, {"dialect", report.dialect}});
-  for (const std::string kind : {"dataset", "relationship", "metric"})
+  for (const std::string kind : {"dataset", "relationship", "metric"}) {
     json.set(kind + 's', count_imported(report, kind));
+  }
   const auto add = [&](std::string_view key, const std::vector<dbt::Remark>& remarks) {
     Json list;
-    for (const auto& [kind, name, text] : remarks)
+    for (const auto& [kind, name, text] : remarks) {
       list.push(Json::object({{"kind", kind}, {"name", name}, {"message", text}}));
+    }
     json.set_unless_blank(key, std::move(list));
   };
   add("edits", edits_as_remarks(report));

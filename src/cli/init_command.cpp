@@ -29,8 +29,9 @@ Json init_watched(const CommandLine& line, InitOptions options) {
 }
 
 void show_init_report(const Json& report, const std::string& folder) {
-  if (report.find("guesses"))
+  if (report.find("guesses")) {
     fmt::println("{}", styled("Guessed from names, and borne out by the data:", Style::Bold, stdout));
+  }
   for (const Json& guess : report["guesses"].items()) fmt::println("  {}", harmless(guess.text()));
   std::vector<std::string> files;
   for (const Json& file : report["files"].items()) files.push_back(harmless(file.text()));

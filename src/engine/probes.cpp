@@ -63,8 +63,9 @@ void verify_keys(const Compilation& compilation, Session& session, const Snapsho
     const std::string sql = sql::print(duplicate_finder(claim, context), compilation.dialect());
     snapshot.unique_keys.answer(session.question(sql), [&] {
       FirstRow duplicate;
-      if (claim.validity || !session.enforces_key(dataset, columns_of(*claim.key, context.model)))
+      if (claim.validity || !session.enforces_key(dataset, columns_of(*claim.key, context.model))) {
         session.run(sql, duplicate);
+      }
       if (!duplicate.values.empty()) refuse_duplicate(claim, std::move(duplicate.values), context.access);
       return std::monostate();
     });

@@ -49,8 +49,9 @@ class Index {
       std::string term = fmt::format("\"{}\"", word);
       // Failing the word itself, one that starts with it; failing that, the one that it is a slip for.
       if (!is_found(term) && word.size() >= shortest_prefix) term += '*';
-      if (!is_found(term))
+      if (!is_found(term)) {
         term = fmt::format("\"{}\"", Suggestions(word, vocabulary_).clear_favourite().value_or(word));
+      }
       terms.push_back(std::move(term));
     }
     return run(prepare("SELECT rowid - 1 FROM entries WHERE entries MATCH ? ORDER BY bm25(entries, 8, 3, 1), rowid"),

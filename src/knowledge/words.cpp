@@ -16,8 +16,7 @@ Script script_of(std::int32_t code) {
   const utf8proc_category_t category = code < 0 ? UTF8PROC_CATEGORY_CN : utf8proc_category(code);
   // Letters, marks and numbers.
   if (category < UTF8PROC_CATEGORY_LU || category > UTF8PROC_CATEGORY_NO) return Script::None;
-  const bool is_ideograph = (code >= 0x3040 && code <= 0x9FFF) || (code >= 0x20000 && code <= 0x3FFFF);
-  return is_ideograph ? Script::Ideographic : Script::Spaced;
+  return is_ideograph(code) ? Script::Ideographic : Script::Spaced;
 }
 
 void add_spaced(std::string_view run, std::vector<std::string>& words) {

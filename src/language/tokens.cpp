@@ -14,10 +14,6 @@ namespace {
 
 constexpr std::string_view digits = "0123456789";
 
-bool is_ideograph(std::int32_t code) {
-  return (code >= 0x3040 && code <= 0x9FFF) || (code >= 0x20000 && code <= 0x3FFFF);
-}
-
 bool is_letter(std::int32_t code) {
   if (code < 0x80) return (code >= 'a' && code <= 'z') || (code >= 'A' && code <= 'Z') || (code >= '0' && code <= '9');
   return code >= 0xC0 && (code < 0x2000 || (code > 0x9FFF && code < 0xFF00));

@@ -49,8 +49,9 @@ Json payload_of(const Json& extension) {
     throw Error("invalid_extension", fmt::format("`{}` can't be read. {}", excerpt(data.text()), error.message))
         .at_line(data.line());
   }
-  if (documents.size() != 1 || !documents[0].is_object())
+  if (documents.size() != 1 || !documents[0].is_object()) {
     refuse_setting(data, "data", "an object, or one as JSON text");
+  }
   place_at(documents[0], data.line());
   return std::move(documents[0]);
 }

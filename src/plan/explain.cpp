@@ -69,8 +69,9 @@ class Explainer {
     const Scan& scan = plan.scans[index];
     const std::vector<JoinTree::Node>& nodes = scan.joins.nodes();
     const std::string_view home = nodes.front().alias;
-    for (const auto& [rollup, why] : scan.rollups_passed_over)
+    for (const auto& [rollup, why] : scan.rollups_passed_over) {
       say(fmt::format("The rollup {} is not read. {}", rollup->name, why));
+    }
     say(fmt::format("Start from the rows of {}.", home));
     for (JoinTree::NodeId id = 1; id < nodes.size(); ++id) {
       const JoinTree::Node& node = nodes[id];
@@ -104,8 +105,9 @@ class Explainer {
       return join(names, ", ");
     };
     const auto note = [&](Rewrite rewrite, const std::string& what) {
-      if (scan.rewrites.has(rewrite))
+      if (scan.rewrites.has(rewrite)) {
         say(fmt::format("Rewrite {}: {}.", rewrite_names[std::to_underlying(rewrite)], what));
+      }
     };
     if (scan.rollup) {
       note(Rewrite::ReadRollups,

@@ -117,8 +117,9 @@ BoundQuery question_of(const Rollup& rollup, const Model& model, sql::Builder& b
   static const Json no_parameters;
   BoundQuery question{.params = &no_parameters, .zone = model.calendar.zone};
   for (const auto& [source, period, column] : rollup.dimensions) question.groups.push_back({source, period, column});
-  for (const auto& [call, column] : rollup.partials)
+  for (const auto& [call, column] : rollup.partials) {
     question.metrics.push_back({column, measure(rollup.home, call, build)});
+  }
   question.skipped_rewrites.add(Rewrite::ReadRollups);
   return question;
 }

@@ -94,8 +94,9 @@ class QueryBinder {
     std::vector<std::string> names;
     for (const BoundQuery::Group& group : bound_.groups) {
       const Field* field = field_of(*group.source);
-      if ((field && !is_on_calendar(*field)) || std::ranges::contains(names, name_of_source(model_, *group.source)))
+      if ((field && !is_on_calendar(*field)) || std::ranges::contains(names, name_of_source(model_, *group.source))) {
         continue;
+      }
       found = group.source;
       names.push_back(name_of_source(model_, *found));
     }
@@ -165,8 +166,9 @@ class QueryBinder {
       const Metric& metric = model_[metric_named(access_, read_calculation(name, access_).metric)];
       for (const std::string_view synonym : metric.ai.synonyms) suggestions.offer(metric.name, synonym);
     }
-    for (const BoundQuery::Group& group : bound_.groups)
+    for (const BoundQuery::Group& group : bound_.groups) {
       suggestions.offer(group.name, name_of_source(model_, *group.source));
+    }
     Error error("unknown_order_key", fmt::format("'{}' is not one column of the result.", excerpt(key)),
                 "Order by a metric or a grouped field of the query.");
     // Another metric of the model is no misspelling, however near it is to one that was asked for.

@@ -52,8 +52,9 @@ bool can_choose_columns(const KnownQuestion& question, const Json& got, std::vec
     }
     return true;
   };
-  if (++tries > max_column_choices || !rows_pair_up(got, question.rows, question.is_ordered, agree_so_far))
+  if (++tries > max_column_choices || !rows_pair_up(got, question.rows, question.is_ordered, agree_so_far)) {
     return false;
+  }
   if (got.items().empty() || chosen.size() == question.rows.items()[0].items().size()) return true;
   for (std::size_t column = 0; column < got.items()[0].items().size(); ++column) {
     if (std::ranges::contains(chosen, column)) continue;
@@ -162,8 +163,9 @@ Json evaluate(const Call& call) {
     const Json plan =
         ask_operation(call, "plan", questions.now, Json::object({{"intent", question.ask}, {"run", true}}));
     Json details;
-    for (const std::string_view key : {"query", "reason", "unknown_words", "error"})
+    for (const std::string_view key : {"query", "reason", "unknown_words", "error"}) {
       details.set_unless_blank(key, plan[key]);
+    }
     const bool is_expected = !plan["truncated"].is_true() && question.is_answered_by(plan["rows"]);
     card.note(question, plan["status"] == "ok", is_expected, details);
   }

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <ranges>
 #include <utility>
 
 #include "base/counted.h"
 #include "base/error.h"
+#include "base/number_text.h"
 #include "base/text.h"
 #include "sql/lexer.h"
 #include "sql/literals.h"
@@ -75,10 +75,10 @@ void check_arity(const Syntax& call, std::size_t given, std::size_t least, std::
 
 /// Some warehouses would drop the fraction of a count of days or hours, and others round it or keep it.
 const Expr* whole_count(const Expr* count, const Syntax& at) {
-  double value = 0;
-  if (count->kind == Expr::Kind::Literal) std::from_chars(count->text.begin(), count->text.end(), value);
-  if (value != std::trunc(value))
+  const double value = count->kind == Expr::Kind::Literal ? number_in<double>(count->text).value_or(0) : 0;
+  if (value != std::trunc(value)) {
     refuse(at, "needs a whole number of its unit", "Use a smaller unit, such as 12 hours.");
+  }
   return count;
 }
 
@@ -340,8 +340,7 @@ class Binder {
 
   const Expr* fraction(Op op, const Syntax& call) {
     const Syntax& written = *call.arguments.back();
-    double value = -1;
-    std::from_chars(written.text.data(), written.text.data() + written.text.size(), value);
+    const double value = number_in<double>(written.text).value_or(-1);
     if (written.kind != Syntax::Kind::Literal || !is_numeric(written.type) || value < 0 || value > 1) {
       refuse(call, "needs a fraction from 0 to 1");
     }

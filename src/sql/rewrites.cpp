@@ -1,8 +1,8 @@
 #include "sql/rewrites.h"
 
-#include <charconv>
 #include <optional>
 
+#include "base/number_text.h"
 #include "base/text.h"
 
 namespace steelyard::sql {
@@ -10,10 +10,8 @@ namespace {
 
 /// Small enough that a sum of a few can't overflow.
 std::optional<std::int64_t> small_integer(const Expr& expr) {
-  std::int32_t value = 0;
   if (!is_literal(expr) || expr.type != Type::Integer) return std::nullopt;
-  if (std::from_chars(expr.text.begin(), expr.text.end(), value).ec != std::errc()) return std::nullopt;
-  return value;
+  return number_in<std::int32_t>(expr.text);
 }
 
 /// Arithmetic on positions in a text, which is done here where its operands are known.

@@ -51,8 +51,9 @@ void preview(std::vector<std::string>& details, std::string_view mark, std::stri
     const std::string_view whole(line);
     details.push_back(fmt::format("{} {}", mark, whole.size() > 200 ? excerpt(whole, 200) : std::string(whole)));
   }
-  if (count > max_shown_lines)
+  if (count > max_shown_lines) {
     details.push_back(fmt::format("{} ... and {} more lines", mark, count - max_shown_lines));
+  }
 }
 
 Rewrite plan_write(const Json& arguments, const Workspace& workspace) {

@@ -20,8 +20,9 @@ constexpr std::size_t framing_bytes = 30;
 constexpr std::size_t least_result_bytes = 300;
 
 std::size_t bytes_of(const Message& message) {
-  if (!message.original.is_null())
+  if (!message.original.is_null()) {
     return message.as_sent.empty() ? message.original.dump().size() : message.as_sent.size();
+  }
   std::size_t bytes = framing_bytes + message.text.size();
   for (const ToolCall& call : message.calls) bytes += framing_bytes + call.name.size() + call.arguments.size();
   return bytes;

@@ -118,8 +118,9 @@ Transcript Transcript::resume(const std::string& id) {
   text.resize(text.rfind('\n') + 1);
   try {
     const Json heading = heading_of(file_of(id));
-    if (heading["version"] != Json(transcript_version))
+    if (heading["version"] != Json(transcript_version)) {
       throw Error("", "It is damaged, or a later Steelyard wrote it.");
+    }
     transcript.node_ = heading["node"].text();
     for (const std::string_view line : split(text, "\n") | std::views::drop(1)) {
       transcript.messages_.push_back(message_of(parse_json(line)));

@@ -22,8 +22,9 @@ Json chat_reply(const Message& message) {
 }
 
 Json chat_message(const Message& message, const std::string& author) {
-  if (message.role == Message::Role::Assistant)
+  if (message.role == Message::Role::Assistant) {
     return message.author == author ? message.original : chat_reply(message);
+  }
   Json written;
   written.set("role", message.role == Message::Role::User ? "user" : "tool")
       .set_unless_blank("tool_call_id", message.call_id)

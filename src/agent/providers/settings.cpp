@@ -82,8 +82,9 @@ void ModelSettings::read(const Json& entry) {
     headers.emplace_back(header.key, header.value.text());
   }
   for (const char* key : {"temperature", "top_p"}) {
-    if (const auto value = bounded_number(entry, key, 0, 2))
+    if (const auto value = bounded_number(entry, key, 0, 2)) {
       parameters.set(key, Json::number(fmt::format("{}", *value)));
+    }
   }
   for (const Json::Member& member : entry["extra_body"].members()) parameters.set(member.key, member.value);
 

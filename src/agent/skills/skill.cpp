@@ -140,8 +140,7 @@ Skill Skill::parse(std::string_view text, std::string_view place) {
     read_powers(skill);
     return skill;
   } catch (const Error& error) {
-    const std::string line = error.line > 0 ? fmt::format(":{}", error.line) : "";
-    throw Error("invalid_skill", fmt::format("{}{}: {}", place, line, error.message), error.hint);
+    throw error.in_file(place, "invalid_skill");
   }
 }
 

@@ -191,8 +191,9 @@ std::optional<std::string> SkillTools::gap_in_sandbox() const {
     for (fs::path step = fs::absolute(path, ignored); step.has_relative_path(); step = step.parent_path()) {
       const fs::path holder = resolved(step.parent_path());
       const bool is_writable = lies_in(holder, workspace_.root()) && workspace_.guard_of(holder) == agent::Guard::None;
-      if (is_writable && fs::is_symlink(step, ignored))
+      if (is_writable && fs::is_symlink(step, ignored)) {
         return step.string() + " is a link, which a script could replace.";
+      }
     }
   }
   return std::nullopt;

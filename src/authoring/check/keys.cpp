@@ -106,8 +106,9 @@ class KeyTrial {
 
   void try_relationship(RelationshipId id) {
     const Relationship& relationship = model_[id];
-    if (relationship.fault || relationship.is_many_to_many || !is_sound(relationship.from, relationship.from_columns))
+    if (relationship.fault || relationship.is_many_to_many || !is_sound(relationship.from, relationship.from_columns)) {
       return;
+    }
     const Validity* validity = relationship.validity ? &*relationship.validity : nullptr;
     if (!is_unique({relationship.to, &relationship.to_columns, validity}, relationship)) return;
     trial_.begin(fmt::format("the relationship {}", relationship.name), "relationships");

@@ -19,8 +19,9 @@ struct Grouped {
 
 bool is_worth_trying(const Trial& trial, const Metric& metric) {
   bool is_sound = !metric.fault;
-  if (is_sound)
+  if (is_sound) {
     for_each_part(trial.model, *metric.expr, [&](const sql::Expr& part) { is_sound &= trial.reads_sound_parts(part); });
+  }
   return is_sound;
 }
 

@@ -64,8 +64,9 @@ Json as_json(const Row& row) {
 
 std::string some_of(const std::vector<Json>& rows) {
   std::vector<std::string> shown;
-  for (const Json& row : std::span(rows).first(std::min(rows.size(), max_shown_rows)))
+  for (const Json& row : std::span(rows).first(std::min(rows.size(), max_shown_rows))) {
     shown.push_back(excerpt(yaml_flow(row), 200));
+  }
   return join(shown, ", ") + (rows.size() > max_shown_rows ? " and more" : "");
 }
 
@@ -91,8 +92,9 @@ void compare(const Answer& answer, const Json& test) {
   std::vector<std::string> findings;
   if (!missing.empty()) findings.push_back(fmt::format("It lacks {}.", some_of(missing)));
   if (!unexpected.empty()) findings.push_back(fmt::format("It gives {}.", some_of(unexpected)));
-  if (findings.empty() && !test["query"]["order_by"].is_blank())
+  if (findings.empty() && !test["query"]["order_by"].is_blank()) {
     findings.emplace_back("It gives the rows in another order.");
+  }
   if (!findings.empty()) fail_test(join(findings, " "), fmt::format("The columns are {}.", join(answer.columns, ", ")));
 }
 
@@ -125,8 +127,9 @@ void run_test(const Trial& trial, const Json& test) {
                           wanted_error.empty() ? "" : ", not as " + wanted_error, error.message),
               error.hint);
   }
-  if (!wanted_error.empty())
+  if (!wanted_error.empty()) {
     fail_test(fmt::format("It gives an answer, where it should be refused as {}.", wanted_error));
+  }
   compare(answer, test);
 }
 

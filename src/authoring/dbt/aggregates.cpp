@@ -48,8 +48,9 @@ bool tells_null_from_zero(std::string_view expr, const std::function<bool(std::s
   const sql::Vendor vendor;
   sql::Lexer lexer(expr, arena, vendor);
   std::vector<sql::Token> tokens;
-  for (sql::Token token = lexer.next(); token.kind != sql::Token::Kind::End; token = lexer.next())
+  for (sql::Token token = lexer.next(); token.kind != sql::Token::Kind::End; token = lexer.next()) {
     tokens.push_back(token);
+  }
   const std::size_t count = tokens.size();
   // Room to look ahead.
   tokens.resize(count + 5);
@@ -57,8 +58,10 @@ bool tells_null_from_zero(std::string_view expr, const std::function<bool(std::s
     if (tokens[i].kind != sql::Token::Kind::Word) continue;
     const std::string word = to_upper(tokens[i].value);
     if (has_word("CASE IS AND OR IN", word)) return true;
-    if (!tokens[i + 1].is("(") || has_word("NULLIF CAST ABS ROUND FLOOR CEIL POWER SQRT LN EXP DECIMAL NUMERIC", word))
+    if (!tokens[i + 1].is("(") ||
+        has_word("NULLIF CAST ABS ROUND FLOOR CEIL POWER SQRT LN EXP DECIMAL NUMERIC", word)) {
       continue;
+    }
     const bool fills_with_zero = word == "COALESCE" && is_simple(tokens[i + 2].value) && tokens[i + 3].is(",") &&
                                  tokens[i + 4].written == "0" && tokens[i + 5].is(")");
     if (!fills_with_zero) return true;

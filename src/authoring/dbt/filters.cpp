@@ -154,8 +154,9 @@ class FilterReader {
       grain = links.back();
       links.pop_back();
     }
-    if (links.empty() || links.size() > max_links)
+    if (links.empty() || links.size() > max_links) {
       leave_out(fmt::format("Its filter can't follow '{}'.", excerpt(call.name)));
+    }
     std::string name = links.back();
     links.pop_back();
     const bool is_metric_time = name == "metric_time";

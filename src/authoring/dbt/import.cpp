@@ -104,8 +104,9 @@ Schemas schemas_for(const ImportOptions& options, const Record& last) {
   Schemas schemas = last.schemas;
   for (const std::string& pair : options.schemas) {
     const std::size_t equals = pair.find('=');
-    if (equals == std::string::npos)
+    if (equals == std::string::npos) {
       throw Error("invalid_usage", "--schema takes THEIRS=OURS, as in dbt_ann_marts=marts.");
+    }
     schemas[pair.substr(0, equals)] = pair.substr(equals + 1);
   }
   return schemas;

@@ -123,8 +123,9 @@ Metrics::Definition Metrics::aggregated(const Metric& metric, const Use& use) {
   Definition definition;
   if (!measure.non_additive.is_null()) {
     std::vector<std::string> accounts;
-    for (const Json& account : measure.non_additive["window_groupings"].items())
+    for (const Json& account : measure.non_additive["window_groupings"].items()) {
       accounts.push_back(to_lower(account.text()));
+    }
     definition.settings.set("balance", balance_of(measure, condition, accounts));
     // MetricFlow's join to the last rows loses those that have no account.
     for (const std::string& account : accounts) {
@@ -151,8 +152,9 @@ Metrics::Definition Metrics::aggregated(const Metric& metric, const Use& use) {
     const Sql rows = aggregate_of({.agg = "count", .expr = "1"}, {}, condition.sql);
     definition.expression = compose("CASE WHEN {} > 0 THEN {} END", rows, definition.expression);
   }
-  if (!reads_a_column || definition.expression.text.contains("COUNT(*)"))
+  if (!reads_a_column || definition.expression.text.contains("COUNT(*)")) {
     definition.settings.set("dataset", table.name);
+  }
   if (!measure.time.empty()) {
     const Sql time = tables_.field(table, {}, measure.time);
     if (measure.time != table.default_time) definition.settings.set("time_dimension", time.text);
@@ -190,8 +192,9 @@ Metrics::Definition Metrics::derived(const Metric& metric, const Use& use, const
     names[input.alias] = is_offset ? offset(input, own, helper) : refer(project_.metric(input.metric), own, helper);
   }
   Sql expression = sql_.read(metric.expr, [&](const sql::Syntax& alias) {
-    if (input_named(alias.text) == metric.inputs.end())
+    if (input_named(alias.text) == metric.inputs.end()) {
       leave_out(fmt::format("`{}` is none of its inputs.", excerpt(alias.written)));
+    }
     return Sql{names[to_lower(alias.text)]};
   });
   // MetricFlow divides a ratio as doubles too.

@@ -40,8 +40,9 @@ Json running(const Measure& measure, const Json& fill) {
   if (!adds_up && !has_word("min max", measure.agg)) {
     leave_out(fmt::format("Steelyard has no {} over all earlier time. Give it a window.", measure.agg));
   }
-  if (!fill.is_null() && (!adds_up || fill.integer() != 0))
+  if (!fill.is_null() && (!adds_up || fill.integer() != 0)) {
     leave_out("It has no window, and a fill that would accumulate.");
+  }
   return Json::object({{"type", "cumulative"}, {"function", adds_up ? "sum" : measure.agg}});
 }
 

@@ -90,8 +90,9 @@ std::string Tables::source_of(const Table& table, const Schemas& schemas) const 
     return mapped == schemas.end() ? "" : mapped->second;
   };
   for (const Table& other : project_.tables) {
-    if (!same_name(other.alias, table.alias) || other.schema == table.schema || schema_of(other) != schema_of(table))
+    if (!same_name(other.alias, table.alias) || other.schema == table.schema || schema_of(other) != schema_of(table)) {
       continue;
+    }
     throw Error("invalid_usage",
                 fmt::format("The schemas {} and {} both have a table {}.", table.schema, other.schema, table.alias),
                 fmt::format("Say where one of them is, as in --schema {}=NAME.", other.schema));
@@ -165,8 +166,9 @@ void Tables::add_keys(ModelObject& dataset) const {
   Json others;
   for (const Attribute& entity : table.attributes) {
     if (!entity.is_key() || !has_field(table.name, entity.name) || entity.type == "natural" ||
-        !table.valid_from.empty())
+        !table.valid_from.empty()) {
       continue;
+    }
     std::vector<Json> keys;
     for (const Join* join : joins_) {
       if (join->to == table.name && join->on.front() == entity.name) add_once(keys, Json(join->on));
@@ -199,8 +201,9 @@ Sql Tables::field(const Table& home, const Joins& path, std::string_view attribu
       .from = model_->datasets_by_name.at(home.name), .to = model_->datasets_by_name.at(owner), .up_only = true};
   if (best_paths(*model_, request) == std::vector<Path>{wanted}) return {name};
   request.role = wanted.back().relationship;
-  if (best_paths(*model_, request) == std::vector<Path>{wanted})
+  if (best_paths(*model_, request) == std::vector<Path>{wanted}) {
     return {fmt::format("{}.{}", path.back()->name, attribute)};
+  }
   leave_out(
       fmt::format("Several paths lead from '{}' to '{}', and a metric can name only the last step.", home.name, name));
 }

@@ -51,8 +51,9 @@ class Assembly {
 /// Why the model can't answer the metric; empty if it can.
 std::string fault_of(const std::string& name, const Model& model, const sql::Dialect& dialect) {
   // A fault ends with its line, in a text that nobody has.
-  if (const auto& fault = model[model.metrics_by_name.at(name)].fault)
+  if (const auto& fault = model[model.metrics_by_name.at(name)].fault) {
     return fault->message.substr(0, fault->message.rfind(" ("));
+  }
   try {
     simplest_query(model, name, dialect);
     return {};

@@ -35,10 +35,12 @@ class NameCollector : public sql::Scope {
 };
 
 bool has_fraction(const Syntax& value) {
-  if (value.is("CAST"))
+  if (value.is("CAST")) {
     return has_word("decimal numeric float float8 double real", to_lower(split(value.arguments[1]->text, " ").front()));
-  if (value.kind == Syntax::Kind::Literal)
+  }
+  if (value.kind == Syntax::Kind::Literal) {
     return is_numeric(value.type) && value.text.find_first_of(".eE") != std::string_view::npos;
+  }
   return std::ranges::any_of(value.arguments, [](const Syntax* part) { return has_fraction(*part); });
 }
 

@@ -93,8 +93,9 @@ Numbers measured(const Json& query, Changes& changes, const ModelVersion& before
   } catch (const Error& error) {
     // Any other error would come for every query, or says nothing about the model.
     if (!has_word("warehouse_error key_not_unique unsupported_by_dialect unknown_metric unknown_dimension timeout",
-                  error.code))
+                  error.code)) {
       throw;
+    }
     if (old && error.code != "timeout") changes.add_breakage(query, {error.code, error.message});
     return {.query = query, .note = fmt::format("It fails {}: {}", old ? "after" : "before", error.message)};
   }

@@ -32,8 +32,9 @@ Json json_of(const Breakage& breakage, const Changes& /*changes*/) {
 Json json_of(const MeaningChange& change, const Changes& changes) {
   Json json = Json::object({{"kind", change.kind}, {"name", change.name}, {"effect", change.effect}});
   Json causes;
-  for (const std::size_t cause : change.causes)
+  for (const std::size_t cause : change.causes) {
     causes.push(changes.edits[cause].kind + ' ' + changes.edits[cause].name);
+  }
   json.set_unless_blank("because", std::move(causes));
   if (change.numbers) return json.set("query", change.numbers->query).set("numbers", numbers_json(*change.numbers));
   return change.queries.empty() ? json : json.set("query", change.queries.front());

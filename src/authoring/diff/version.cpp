@@ -20,8 +20,9 @@ std::string ask_git(const ModelFolder& folder, std::string_view ref, std::vector
   words.insert(words.begin(), "git");
   RunOutcome outcome = run_program({std::move(words), harmless_variables(), folder.folder()}, {.input = input});
   if (outcome.is_truncated) refuse_base(ref, "its files are too large.");
-  if (!outcome.succeeded())
+  if (!outcome.succeeded()) {
     refuse_base(ref, outcome.errors.empty() ? "git knows no such commit." : trim(outcome.errors));
+  }
   return std::move(outcome.output);
 }
 

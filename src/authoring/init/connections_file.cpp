@@ -66,8 +66,9 @@ ConnectionsFile connections_file_for(const Warehouse& warehouse, const fs::path&
                          (key == "driver" && value.text().contains('/'));
     const bool moves = is_path && !value.text().empty() && !std::string_view("/~$").contains(value.text()[0]);
     // With the keys of a group of files, the profile would stand for the first of them.
-    if (!has_word("default dbs path_pattern", key))
+    if (!has_word("default dbs path_pattern", key)) {
       settings.set(key, moves ? Json(seen_from(folder, path_from(written.folder, value.text()))) : value);
+    }
   }
   // `sslkey` names a file, which is no secret.
   const Json key_file = settings["sslkey"];

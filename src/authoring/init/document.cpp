@@ -130,8 +130,10 @@ Json relationships_of(const Sketch& sketch) {
 const FieldSketch* main_time_of(const DatasetSketch& dataset) {
   const auto likelihood = [&](const FieldSketch& field) {
     if (!field.is_time()) return 0;
-    if (has_any(field.words, "born birth birthday dob updated update modified deleted loaded synced ingested expires"))
+    if (has_any(field.words,
+                "born birth birthday dob updated update modified deleted loaded synced ingested expires")) {
       return 1;
+    }
     if (field.nulls > 0) return 2;
     if (field.words.size() == 1 || noun_key(field.words).starts_with(noun_key(dataset.noun))) return 5;
     return has_any(field.words, "created placed occurred event transaction") ? 4 : 3;

@@ -91,8 +91,9 @@ void guess_key(Sketch& sketch, DatasetSketch& dataset) {
     dataset.comments.emplace_back(dataset.profile.rows == 0 ? "The table is empty, so no key could be confirmed."
                                                             : "No key was found.");
     if (candidates.empty() || candidates[0].size() > 1 || !identifies_own_rows(*candidates[0][0], dataset) ||
-        dataset.profile.rows == 0)
+        dataset.profile.rows == 0) {
       return;
+    }
     sketch.warnings.push_back(
         {"key_not_unique", fmt::format("{} is named as a key is, but has duplicates or NULLs. Nothing is joined to it.",
                                        label_of(dataset, candidates[0]))});
@@ -107,8 +108,9 @@ void guess_key(Sketch& sketch, DatasetSketch& dataset) {
 }  // namespace
 
 bool proves_key(Sketch& sketch, const DatasetSketch& dataset, const Fields& fields) {
-  if (dataset.profile.rows == 0 || (fields.size() == 1 && !dataset.profile.is_unique_in_sample(*fields[0])))
+  if (dataset.profile.rows == 0 || (fields.size() == 1 && !dataset.profile.is_unique_in_sample(*fields[0]))) {
     return false;
+  }
   bool is_key = false;
   sketch.attempt("not_confirmed", fmt::format("{} can't be tried as a key.", label_of(dataset, fields)),
                  [&] { is_key = sketch.survey.is_key(dataset.columns_of(fields)); });

@@ -41,8 +41,9 @@ bool only_labels_rows(const Sketch& sketch, const DatasetSketch& dataset, const 
     return std::ranges::contains(link.from_fields, &field) || std::ranges::contains(link.to_fields, &field);
   };
   if (field.words.empty() || field.is_identifier() || field.is_time() || field.words[0] == "is" ||
-      field.words[0] == "has")
+      field.words[0] == "has") {
     return true;
+  }
   return (has_word(labels, field.words.back()) && !has_any(field.words, "per")) ||
          std::ranges::contains(dataset.primary_key, &field) || std::ranges::any_of(sketch.relationships, joins_by_it);
 }
@@ -54,8 +55,9 @@ Aggregation aggregation_of(const Sketch& sketch, const DatasetSketch& dataset, c
   if (!is_numeric(field.type) || only_labels_rows(sketch, dataset, field)) return None;
   if (has_any(words,
               "avg average mean median min max rate ratio pct percent percentage share score rating age per size "
-              "height width temperature"))
+              "height width temperature")) {
     return Average;
+  }
   // A level at one moment does not add up over time.
   const bool is_level = has_any(words, "balance bal stock inventory headcount hand outstanding") ||
                         is_among(dataset.noun.back(), "balance stock inventory snapshot");
@@ -184,13 +186,15 @@ std::vector<Proposal> proposals_for(const Sketch& sketch, const DatasetSketch& d
   for (const FieldSketch& field : dataset.fields) {
     if (stands_for_absent_table(sketch, dataset, field)) proposals.push_back(distinct_count_of(dataset, field));
     const Aggregation aggregation = aggregation_of(sketch, dataset, field);
-    if (aggregation != Aggregation::None)
+    if (aggregation != Aggregation::None) {
       proposals.push_back(aggregate_of(dataset, field, aggregation == Aggregation::Sum));
+    }
   }
   // "Total sales" may ask for their amount or for their number, and must not get the count without a question.
   const auto amount = std::ranges::find_if(proposals, [](const Proposal& one) { return one.is_money; });
-  if (amount != proposals.end() && is_among(dataset.noun.back(), money_nouns))
+  if (amount != proposals.end() && is_among(dataset.noun.back(), money_nouns)) {
     add_once(amount->synonyms, join(dataset.noun, " "));
+  }
   const std::string time = inherited_time(sketch, dataset);
   for (Proposal& proposal : proposals) proposal.settings.set_unless_blank("time_dimension", time);
   return proposals;
@@ -216,8 +220,9 @@ Json metrics_of(const Sketch& sketch) {
         Json::object({{"name", name}, {"description", proposal.description}, {"expression", proposal.expression}});
     if (!proposal.synonyms.empty()) metric.set("ai_context", Json::object({{"synonyms", proposal.synonyms}}));
     if (!proposal.settings.is_blank()) metric.set("custom_extensions", extension_of(proposal.settings));
-    if (metrics.is_null())
+    if (metrics.is_null()) {
       metric.set(yaml_comment, "Guess: all of these. Keep those that mean something, and name them as your team does.");
+    }
     metrics.push(std::move(metric));
   }
   return metrics;

@@ -41,8 +41,9 @@ Fit fit_of(const FieldSketch& field, const DatasetSketch& from, const DatasetSke
   // A copy of the same rows, as in a staging table, is nothing to join to.
   if (subject.empty() || from.is_named_by(subject)) return Fit::None;
   // `orders` counts them, and `order` is a place in a list.
-  if (!field.is_identifier() && (singular_of(subject.back()) != subject.back() || subject.back() == "order"))
+  if (!field.is_identifier() && (singular_of(subject.back()) != subject.back() || subject.back() == "order")) {
     return Fit::None;
+  }
   if (to.is_named_by(subject)) return Fit::Named;
   if (!field.is_identifier()) return Fit::None;
   const bool is_its_key = to.primary_key.size() == 1 && to.primary_key[0]->words == field.words;
@@ -146,15 +147,17 @@ class RelationshipFinder {
       return known.to == link.to && known.from_fields == link.from_fields;
     };
     if (link.from_fields.empty() || link.from_fields.size() != link.to_fields.size() ||
-        std::ranges::any_of(sketch_.relationships, is_repeat))
+        std::ranges::any_of(sketch_.relationships, is_repeat)) {
       return;
+    }
     // MySQL and SQLite let a foreign key refer to columns that are not unique, and let a writer turn the checks off.
     if (!link.to->has_key(link.to_fields) && !proves_key(sketch_, *link.to, link.to_fields)) return;
     const std::optional<Matches> matches = matches_of(link);
     const bool is_whole = matches && matches->orphans == 0;
     link.has_integrity = constraint.is_enforced && !constraint.allows_null && is_whole;
-    if (matches && !is_whole)
+    if (matches && !is_whole) {
       link.comment = fmt::format("Declared in the database, but only {}.", described(*matches, *link.from));
+    }
     add(std::move(link));
   }
 
@@ -213,8 +216,9 @@ class RelationshipFinder {
       add(std::move(confirmed[0]));
       return;
     }
-    if (!confirmed.empty())
+    if (!confirmed.empty()) {
       objection = fmt::format("may refer to {} or to {}", confirmed[0].to->name, confirmed[1].to->name);
+    }
     if (!objection.empty() && (field.is_identifier() || field.type == Type::String)) {
       sketch_.warnings.push_back(
           {"not_confirmed", fmt::format("{} {}. They are not joined.", label_of(from, {&field}), objection)});

@@ -18,8 +18,9 @@ Fields DatasetSketch::fields_of(const std::vector<std::string>& columns) const {
   Fields found;
   for (const std::string& column : columns) {
     auto field = std::ranges::find(fields, column, &FieldSketch::name);
-    if (field == fields.end())
+    if (field == fields.end()) {
       field = std::ranges::find_if(fields, [&](const FieldSketch& one) { return same_name(one.name, column); });
+    }
     if (field == fields.end()) return {};
     found.push_back(&*field);
   }

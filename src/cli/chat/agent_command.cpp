@@ -66,8 +66,9 @@ EngineOptions engine_options_with(const agent::Config& config, const CommandLine
   // A model may write a query that never ends, with nobody there to stop it.
   if (!options.execute_timeout) options.execute_timeout = std::chrono::minutes(5);
   const Json folders = with_variables(config.settings()["knowledge"], "`knowledge`");
-  for (const Json& folder : one_or_many(folders))
+  for (const Json& folder : one_or_many(folders)) {
     options.knowledge.push_back(path_from(config.folder(), folder.text()));
+  }
   return options;
 }
 

@@ -23,8 +23,9 @@ namespace fs = std::filesystem;
 
 #ifdef __APPLE__
 constexpr std::string_view desktop_config = "~/Library/Application Support/Claude/claude_desktop_config.json";
-#else
+#else {
 constexpr std::string_view desktop_config = "~/.config/Claude/claude_desktop_config.json";
+}
 #endif
 
 constexpr auto clients = std::to_array<Client>({
@@ -117,7 +118,7 @@ std::string expanded(std::string text, std::string_view opening) {
   return text;
 }
 
-}  // namespace
+}  // namespace steelyard::cli
 
 std::string Client::config_path(const std::string& chosen) const {
   if (!chosen.empty()) return fs::absolute(chosen).lexically_normal();

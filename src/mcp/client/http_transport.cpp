@@ -52,8 +52,9 @@ class HttpTransport final : public Transport {
     while (stream_) {
       const std::optional<SseEvent> event = next_event(*stream_, interruption);
       if (!event) resume(interruption);
-      if (event && event->name == "message" && !trim(event->data).empty())
+      if (event && event->name == "message" && !trim(event->data).empty()) {
         return server_message(event->data, settings_);
+      }
     }
     throw Error("server_exited", fmt::format("{} ended its response before it answered.", settings_.subject()));
   }

@@ -117,8 +117,9 @@ class EntryReader {
       note_secret(token);
     }
     for (const auto& [name, value] : settings_.headers) {
-      if (is_header_name(name) && trim(value).find_first_of(std::string_view("\r\n\0", 3)) == std::string::npos)
+      if (is_header_name(name) && trim(value).find_first_of(std::string_view("\r\n\0", 3)) == std::string::npos) {
         continue;
+      }
       throw invalid("has a header whose name is no single word, or whose value has a line break.");
     }
   }

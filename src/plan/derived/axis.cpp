@@ -166,8 +166,9 @@ Stored periods_in(const Loaded& loaded, const Axis& axis, std::string_view name,
   const Expr* first = loaded.first;
   const Expr* last = loaded.last;
   if (axis.start) first = build.call("GREATEST", {first, start_literal(*axis.start, axis.period, build)});
-  if (axis.end)
+  if (axis.end) {
     last = build.call("LEAST", {last, start_literal(axis.period.last_before(*axis.end), axis.period, build)});
+  }
   return every_period(loaded.cte, first, last, axis.period, name, context);
 }
 

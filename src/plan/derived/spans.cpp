@@ -96,8 +96,9 @@ class Spanner {
       refuse_grain(origin, axis_, "a span that ends with the calendar table's periods must be given in weeks or days");
     }
     for (const Period period : {axis_.period, to_date_}) {
-      if (span_.offset && calendar.start_in_table(period))
+      if (span_.offset && calendar.start_in_table(period)) {
         require_table_unit(span_.offset->unit, period, axis_, origin, context);
+      }
     }
   }
 

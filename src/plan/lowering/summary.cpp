@@ -57,8 +57,9 @@ sql::Table Summarizer::finish() {
   rows_.columns.append_range(partials_);
   rows_.grouped_columns = keys_.size();
   // With no GROUP BY, even no rows would give one.
-  if (keys_.empty())
+  if (keys_.empty()) {
     rows_.having = {build_.call(">", {build_.call("COUNT", {build_.keyword("*")}), build_.number("0")})};
+  }
   return subquery(std::move(rows_), alias_);
 }
 

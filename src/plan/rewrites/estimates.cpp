@@ -33,8 +33,9 @@ double EarlyGroups::rows_in_each() const {
 
 void EarlyGroups::add_columns_of(const sql::Expr& expr, double most_values) {
   sql::for_each(expr, [&](const sql::Expr& part) {
-    if (part.kind != sql::Expr::Kind::Column || subject_.scan.joins.node_of(part) >= end_ || is_grouped_by(part))
+    if (part.kind != sql::Expr::Kind::Column || subject_.scan.joins.node_of(part) >= end_ || is_grouped_by(part)) {
       return;
+    }
     columns_.push_back(&part);
     count_ *= std::min(distinct_values_of(part), most_values);
   });

@@ -107,8 +107,9 @@ bool make_joins_inner(const Subject& subject) {
       continue;
     }
     if (!is_present[id]) is_present[id] = is_present[node.parent] && has_integrity(subject, node);
-    if (is_present[id] && !node.is_dropped && !node.is_inner())
+    if (is_present[id] && !node.is_dropped && !node.is_inner()) {
       subject.scan.joins[id].is_made_inner = has_changed = true;
+    }
   }
   return has_changed;
 }

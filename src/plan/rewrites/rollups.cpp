@@ -166,8 +166,9 @@ bool read_rollup(const Subject& subject) {
       return true;
     }
     // Its name and its columns may be those of things that the caller can't see.
-    if (!subject.context.access.is_restricted())
+    if (!subject.context.access.is_restricted()) {
       scan.rollups_passed_over.emplace_back(&rollup, std::move(match.obstacle));
+    }
   }
   return false;
 }

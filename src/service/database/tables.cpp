@@ -45,8 +45,9 @@ std::vector<ListedTable> tables_in_schema(std::vector<ListedTable> tables, std::
 /// `written` is a name as it is listed, or as SQL would write it.
 const ListedTable& listed_table(const Survey& survey, std::string_view written, std::string_view schema) {
   const TableName parsed = parsed_table_name(written);
-  if (schema.empty() && std::ranges::none_of(parsed.parts, &TableName::Part::quoted))
+  if (schema.empty() && std::ranges::none_of(parsed.parts, &TableName::Part::quoted)) {
     return survey.table_named(written);
+  }
   std::vector<std::string_view> parts;
   if (!schema.empty() && parsed.parts.size() < 2) parts.push_back(schema);
   for (const TableName::Part& part : parsed.parts) parts.push_back(part.text);
@@ -168,8 +169,9 @@ Json search_table(const Call& call) {
     const std::string_view dataset = notes.annotate(details);
     knowledge::Entry& entry = entries.emplace_back(details.table.name);
     entry.summary = fmt::format("{} {} {}", details.table.schema, dataset, details.comment);
-    for (const ColumnDetails& column : details.columns)
+    for (const ColumnDetails& column : details.columns) {
       entry.body += fmt::format("{} {}\n", column.name, column.comment);
+    }
   }
   const auto card = [&](std::size_t i) {
     std::vector<std::string> columns;

@@ -56,8 +56,9 @@ Bundle Bundle::of_folder(const fs::path& folder) {
 
 void Bundle::add(std::string_view path, File file) {
   const fs::path written(path);
-  if (written.is_absolute() || std::ranges::contains(written, ".."))
+  if (written.is_absolute() || std::ranges::contains(written, "..")) {
     refuse_bundle_entry(path, "lies outside its folder");
+  }
   const bool is_odd = std::ranges::any_of(path, [](unsigned char c) { return c < ' ' || c == '\\' || c == 0x7F; });
   const fs::path normal = written.lexically_normal();
   if (is_odd || !is_utf8(path) || !normal.has_filename()) refuse_bundle_entry(path, "has no usable name");

@@ -64,8 +64,9 @@ class Marketplace final : public Source {
 
   void publish(const Bundle& bundle) override {
     const Skill skill = bundle.skill();
-    if (skill.version.empty())
+    if (skill.version.empty()) {
       throw Error("invalid_skill", "A skill needs a `version` to be published in a marketplace.");
+    }
     Json card = Json::object({{"name", skill.name},
                               {"version", skill.version},
                               {"description", skill.description},

@@ -54,8 +54,9 @@ class FolderSource : public Source {
  protected:
   /// Fills the folder, for a source that is not one itself.
   virtual void prepare() {
-    if (!fs::is_directory(folder_))
+    if (!fs::is_directory(folder_)) {
       throw Error("unreadable_file", fmt::format("There is no folder {}.", folder_.string()));
+    }
   }
 
   /// False where it is there already.
