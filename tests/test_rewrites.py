@@ -169,7 +169,11 @@ SHOPS = """
 name: shops
 datasets:
   - {name: lands, source: lands, fields: [{name: name, expression: "COALESCE(name, 'nameless')"}]}
-  - {name: shops, source: shops}
+  - name: shops
+    source: shops
+    fields:
+      - {name: id, expression: id}
+      - {name: last, custom_extensions: [{vendor_name: STEELYARD, data: {lod: {expr: fixed(MAX(shops.id))}}}]}
   - {name: sales, source: sales, fields: [{name: id, expression: id}, {name: shop_id, expression: shop_id}]}
 relationships:
   - {name: at, from: sales, to: shops, from_columns: [shop_id], to_columns: [id]}
@@ -178,17 +182,37 @@ metrics: [{name: middle, expression: MEDIAN(sales.shop_id)}, {name: open, expres
 """
 
 
+@pytest.fixture
+def shops(tmp_path):
+    def query_on(data):
+        (tmp_path / "model.yaml").write_text(SHOPS)
+        (tmp_path / "seed.sql").write_text(data)
+        return ["query", "--model", tmp_path / "model.yaml", "--db", tmp_path / "seed.sql"]
+
+    return query_on
+
+
 @pytest.mark.parametrize(
     ("metric", "sql", "values"),
     [("middle", "LEFT JOIN (shops LEFT JOIN lands", [1, 2, 4]), ("open", "COUNT(sales.shop_id)", [1, 1, 3])],
 )
-def test_rows_with_no_match_at_any_depth_of_a_branch_are_kept(metric, sql, values, tmp_path):
-    (tmp_path / "model.yaml").write_text(SHOPS)
-    (tmp_path / "seed.sql").write_text(SNOWFLAKE)
-    query = ["query", "--model", tmp_path / "model.yaml", "--db", tmp_path / "seed.sql"]
-    query += ["--metrics", metric, "--group-by", "lands.name"]
+def test_rows_with_no_match_at_any_depth_of_a_branch_are_kept(metric, sql, values, shops):
+    query = [*shops(SNOWFLAKE), "--metrics", metric, "--group-by", "lands.name"]
     assert sql in run_json(*query, "--prepare")["sql"]
     assert dict(run_json(*query, "--execute")["rows"]) == dict(zip(["Peru", "nameless", None], values, strict=True))
+
+
+def test_a_key_that_matches_two_spellings_is_still_counted_once(shops):
+    spelt = "ALTER TABLE shops ALTER id TYPE TEXT; INSERT INTO shops VALUES ('01', 1);"
+    query = [*shops(SNOWFLAKE + spelt), "--metrics", "open", "--group-by", "lands.name"]
+    assert dict(run_json(*query, "--execute")["rows"])["Peru"] == 1
+
+
+@pytest.mark.parametrize("skipped", ["days_first", "all"])
+def test_a_fixed_value_with_no_dimensions_is_null_for_a_row_with_no_match(skipped, shops):
+    query = [*shops(SNOWFLAKE), "--metrics", "open", "--skip-rewrites", skipped, "--execute"]
+    assert run_json(*query, "--group-by", "shops.last")["rows"] == [[4, 4], [None, 1]]
+    assert run_json(*query, "--where", "shops.last > 1")["rows"] == [[4]]
 
 
 def test_a_rollup_may_not_join_on_a_parameter(large_flags):

@@ -131,10 +131,9 @@ void Process::spawn(const Program& program) {
   posix_spawn_file_actions_adddup2(&actions, errors_pipe_[Pipe::Writing], STDERR_FILENO);
 #ifdef __APPLE__
   constexpr int closing_the_rest = POSIX_SPAWN_CLOEXEC_DEFAULT;
-#else {
+#else
   constexpr int closing_the_rest = 0;
-}
-posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
 #endif
   if (!program.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, program.folder.c_str());
 
@@ -154,7 +153,7 @@ posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) throw cannot_start(words[0], std::generic_category().message(failure));
-}  // namespace steelyard
+}
 
 // It is reaped only here, so until now its id can't have passed to another process.
 Process::~Process() {

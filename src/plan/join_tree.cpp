@@ -117,13 +117,15 @@ const Expr* JoinTree::value(NodeId node, FieldId field) {
   context_->model[field].require_usable();
   const Expr* expr = context_->build.typed(expand(node, context_->model[field].expr), context_->type_of(field));
   // COALESCE(tier, 'none') must not make up a value for a row that is not there.
-  return node == 0 || sql::is_null_on_padding(*expr) ? expr : context_->build.when(has_row(node), expr);
+  return node == 0 || sql::is_null_on_padding(*expr) ? expr : where_present(node, expr);
 }
 
-const Expr* JoinTree::has_row(NodeId node) {
+const Expr* JoinTree::where_present(NodeId node, const Expr* expr) {
+  if (node == 0) return expr;
   sql::Builder& build = context_->build;
   const Expr* key = nodes_[node].far.front();
-  return build.call("IS NOT NULL", {sql::is_null_on_padding(*key) ? key : compute(node, build.number("1"), "has_row")});
+  const Expr* witness = sql::is_null_on_padding(*key) ? key : compute(node, build.number("1"), "has_row");
+  return build.when(build.call("IS NOT NULL", {witness}), expr);
 }
 
 const Expr* JoinTree::expand(NodeId node, const Expr* expr) {

@@ -76,6 +76,8 @@ class JoinTree {
 
   /// The SQL for a field of the node's dataset. It is NULL where the node has no row.
   const sql::Expr* value(NodeId node, FieldId field);
+  /// `expr`, made NULL where the node has no row.
+  const sql::Expr* where_present(NodeId node, const sql::Expr* expr);
   /// The SQL for an expression that the model wrote over the node's rows. Its joins are the model's choice alone.
   const sql::Expr* expand(NodeId node, const sql::Expr* expr);
   /// A column that holds `value` in each of the node's rows.
@@ -95,7 +97,6 @@ class JoinTree {
   NodeId join(NodeId parent, Step step);
   NodeId add(Node node);
   void require_validity(NodeId node, const Validity& validity, bool is_up);
-  const sql::Expr* has_row(NodeId node);
 
   const Context* context_;
   std::vector<Node> nodes_;

@@ -72,6 +72,8 @@ struct Scan {
   struct Summary {
     JoinTree::NodeId end = 0;
     sql::ExprList days;
+    /// Whether each of its rows is certain to come through the later joins once at most.
+    bool is_never_repeated = false;
   };
   std::optional<Summary> summary;
 

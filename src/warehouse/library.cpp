@@ -15,18 +15,17 @@ std::string file_name(std::string_view name, std::string_view version) {
   const std::string_view dot = version.empty() ? "" : ".";
 #ifdef __APPLE__
   return fmt::format("{}lib{}{}{}.dylib", prefix, name, dot, version);
-#else {
+#else
   return fmt::format("{}lib{}.so{}{}", prefix, name, dot, version);
-}
 #endif
-}  // namespace
+}
 
 Error load_failure(std::string_view file) {
   return {"missing_library", fmt::format("Can't load {}: {}.", file, dlerror()),
           "Install Steelyard again, or build it with ./run, which installs the libraries of environment.yml."};
 }
 
-}  // namespace steelyard
+}  // namespace
 
 Library::Library(std::string_view name, std::string_view version)
     : file_(file_name(name, version)), handle_(dlopen(file_.c_str(), RTLD_LAZY | RTLD_LOCAL)) {

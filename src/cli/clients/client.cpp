@@ -23,9 +23,8 @@ namespace fs = std::filesystem;
 
 #ifdef __APPLE__
 constexpr std::string_view desktop_config = "~/Library/Application Support/Claude/claude_desktop_config.json";
-#else {
+#else
 constexpr std::string_view desktop_config = "~/.config/Claude/claude_desktop_config.json";
-}
 #endif
 
 constexpr auto clients = std::to_array<Client>({
@@ -118,7 +117,7 @@ std::string expanded(std::string text, std::string_view opening) {
   return text;
 }
 
-}  // namespace steelyard::cli
+}  // namespace
 
 std::string Client::config_path(const std::string& chosen) const {
   if (!chosen.empty()) return fs::absolute(chosen).lexically_normal();

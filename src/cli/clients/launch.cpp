@@ -24,11 +24,10 @@ std::string own_path() {
   std::uint32_t size = path.size();
   _NSGetExecutablePath(path.data(), &size);
   return fs::canonical(path.c_str());
-#else {
+#else
   return fs::read_symlink("/proc/self/exe");
-}
 #endif
-}  // namespace
+}
 
 std::string connections_of_model(const EngineOptions& options) {
   return options.model.empty() ? "" : connections_beside(options.model);
@@ -88,7 +87,7 @@ std::vector<std::string> command_for(const CommandLine& line, std::size_t max_ch
   return words;
 }
 
-}  // namespace steelyard::cli
+}  // namespace
 
 ServerEntry entry_for(const CommandLine& line, std::size_t max_chars) {
   const std::size_t asked = line.serve.bounds.max_chars.value_or(SIZE_MAX);

@@ -63,15 +63,19 @@ const Expr* per_entity(JoinTree& joins, JoinTree::NodeId node, const PerEntity& 
   const Stored values = answer(question, build.keep(fmt::format("{}_per_entity", name)), context);
 
   sql::ExprList on;
+  bool has_key = false;
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const bool is_key = identifies(FieldId{fields[i]->reference.index}, context.model);
+    has_key |= is_key;
     on.push_back(build.call(is_key ? sql::Op("=") : sql::Op("IS NOT DISTINCT FROM"),
                             {joins.expand(node, fields[i]), values.groups[i]}));
   }
   joins.attach(node, values.cte, std::move(on));
   const Expr* when_absent = over_no_rows(&reference[0], context);
-  if (when_absent->is_null() || fields.empty()) return values.values[0];
-  return build.when(build.call("IS NULL", {values.values[0]}), when_absent, values.values[0]);
+  // With no key to match, even a row that an outer join has padded finds a value.
+  const Expr* value = has_key ? values.values[0] : joins.where_present(node, values.values[0]);
+  if (when_absent->is_null() || fields.empty()) return value;
+  return build.when(build.call("IS NULL", {value}), when_absent, value);
 }
 
 /// Reads only the starting rows of the question's range, and the goals that can follow them.

@@ -92,8 +92,7 @@ Summarizer::Appearances Summarizer::finish_by_appearances(const Expr* member, co
 }
 
 bool Summarizer::is_only_key(const Expr& expr) const {
-  return keys_.size() == 1 && sql::same(*keys_.front().value, expr) && !scan_.spread &&
-         std::ranges::none_of(joins_.nodes(), &JoinTree::Node::fan_out);
+  return summary_.is_never_repeated && keys_.size() == 1 && sql::same(*keys_.front().value, expr);
 }
 
 const Expr* Summarizer::add(std::vector<sql::Output>& columns, const Expr* value, std::string_view name) {

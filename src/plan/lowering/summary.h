@@ -9,7 +9,7 @@ class Summarizer {
  public:
   /// `rows` are those of the scan's nodes before the summary's end.
   Summarizer(sql::Select rows, const Scan& scan, const Scan::Summary& summary, sql::Builder& build)
-      : rows_(std::move(rows)), scan_(scan), summary_(summary), build_(build) {}
+      : rows_(std::move(rows)), joins_(scan.joins), summary_(summary), build_(build) {}
 
   // These return what their argument is over the summary's columns, and add the columns that this takes.
   const sql::Expr* carry(const sql::Expr* expr, std::string_view name = {});
@@ -37,8 +37,7 @@ class Summarizer {
   const sql::Expr* column_of(const sql::Output& output);
 
   sql::Select rows_;
-  const Scan& scan_;
-  const JoinTree& joins_ = scan_.joins;
+  const JoinTree& joins_;
   const Scan::Summary& summary_;
   sql::Builder& build_;
   std::string_view alias_ = joins_.nodes().front().alias;

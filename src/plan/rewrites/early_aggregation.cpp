@@ -86,7 +86,11 @@ bool count_keys_before_join(const Subject& subject) {
            EarlyGroups(subject, id).rows_in_each() >= rows_to_count_key;
   });
   if (!end) return false;
-  scan.summary = {*end};
+  const auto repeats_no_row = [&](const JoinTree::Node& node) {
+    return node.fan_out == 0 && node.relationship && subject.has_interchangeable_keys(*node.relationship);
+  };
+  scan.summary = {.end = *end,
+                  .is_never_repeated = std::ranges::all_of(std::span(subject.nodes()).subspan(*end), repeats_no_row)};
   return true;
 }
 

@@ -19,20 +19,6 @@ bool has_integrity(const Subject& subject, const JoinTree::Node& node) {
   }
 }
 
-/// Whether equal values of the two sides are the same value. Text may be equal in another letter case.
-bool are_interchangeable(const Relationship& relationship, const Context& context) {
-  bool are_all = true;
-  for (std::size_t i = 0; i < relationship.to_columns.size(); ++i) {
-    const std::array fields = {relationship.from_columns[i], relationship.to_columns[i]};
-    for (const FieldId field : fields) {
-      if (context.type_of(field) == Type::Unknown) add_once(context.notes.wishes.types, field);
-    }
-    const Type type = context.type_of(fields[0]);
-    are_all &= (type == Type::Integer || type == Type::Date) && type == context.type_of(fields[1]);
-  }
-  return are_all;
-}
-
 /// The parent's value that `column` of `node` is joined on; null if it is no key.
 const sql::Expr* near_side_of(const sql::Expr& column, const JoinTree::Node& node) {
   const auto key =
@@ -76,7 +62,7 @@ bool drop_joins(const Subject& subject) {
           **expr, [&](const sql::Expr& part) { return part.is_column_of(node.alias) && !near_side_of(part, node); });
     };
     if (std::ranges::any_of(expressions, reads_more) || !has_integrity(subject, node) ||
-        !are_interchangeable(*node.relationship, subject.context)) {
+        !subject.has_interchangeable_keys(*node.relationship)) {
       continue;
     }
     // An inner join also drops the rows that its parent's outer join padded.

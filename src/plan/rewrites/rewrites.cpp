@@ -46,6 +46,19 @@ bool Subject::is_large(JoinTree::NodeId node) const {
   return size && size->is_large();
 }
 
+bool Subject::has_interchangeable_keys(const Relationship& relationship) const {
+  bool are_all = true;
+  for (std::size_t i = 0; i < relationship.to_columns.size(); ++i) {
+    const std::array fields = {relationship.from_columns[i], relationship.to_columns[i]};
+    for (const FieldId field : fields) {
+      if (context.type_of(field) == Type::Unknown) add_once(context.notes.wishes.types, field);
+    }
+    const Type type = context.type_of(fields[0]);
+    are_all &= (type == Type::Integer || type == Type::Date) && type == context.type_of(fields[1]);
+  }
+  return are_all;
+}
+
 void rewrite_scan(const Subject& subject) {
   using enum Rewrite;
   constexpr auto rules = std::to_array<std::pair<Rewrite, bool (*)(const Subject&)>>({

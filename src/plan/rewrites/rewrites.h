@@ -21,6 +21,9 @@ struct Subject {
   /// Null, after asking for it, where it is not known.
   const TableSize* size_of(JoinTree::NodeId node) const;
   bool is_large(JoinTree::NodeId node) const;
+  /// Whether equal values of the two sides are the same value. Text may be equal in another letter case, or as a
+  /// number.
+  bool has_interchangeable_keys(const Relationship& relationship) const;
 };
 
 void rewrite_scan(const Subject& subject);
