@@ -22,7 +22,7 @@ class Unlocked {
       PyEval_RestoreThread(state_);
     } catch (...) {
       // While Python exits, older versions unwind a daemon thread from here, which would abort. Newer ones park it.
-      for (;;) pause();
+      for (;;) ::pause();
     }
   }
 

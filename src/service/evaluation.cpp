@@ -81,8 +81,8 @@ KnownQuestion known_question(const Call& call, const Json& now, const Json& item
                 fmt::format("The question on line {} needs `ask`, and `rows`, `query` or `refuse`.", item.line()),
                 "`rows` is a list of lists, such as [[450]].");
   }
-  const Json expected =
-      item.find("query") ? ask_operation(call, "execute", now, Json::object({{"query", item["query"]}})) : item;
+  Json expected = item;
+  if (item.find("query")) expected = ask_operation(call, "execute", now, Json::object({{"query", item["query"]}}));
   if (const Json* error = expected.find("error")) {
     throw Error("invalid_query",
                 fmt::format("The query on line {} fails. {}", item.line(), (*error)["message"].text()));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "authoring/words.h"
 #include "authoring/yaml_writer.h"
