@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <exception>
 #include <memory>
+#include <thread>
 
 #include "base/text.h"
 #include "warehouse/duckdb/values.h"
@@ -141,6 +143,12 @@ void Database::lock_down(const std::vector<std::string>& readable_files) {
 
 Session::Session(const Database& database) {
   if (api().connect(database.handle(), handle_.out()) != 0) throw failure("It accepts no connection.");
+}
+
+// DuckDB does not wait for a connection's tasks if it is closed while the stack unwinds, and they then use freed
+// memory. On another thread, it sees no exception.
+Session::~Session() {
+  if (std::uncaught_exceptions() > 0) std::thread([this] { handle_.out(); }).join();
 }
 
 void Session::interruptibly(const Interruption& interruption, const auto& work) {

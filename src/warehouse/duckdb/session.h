@@ -40,6 +40,7 @@ class Database {
 class Session {
  public:
   explicit Session(const Database& database);
+  ~Session();
 
   /// Runs any statements.
   void execute(const std::string& sql, const Interruption& interruption = {});
