@@ -57,7 +57,7 @@ std::vector<Json> entries_in(std::string_view text) {
     try {
       entries.push_back(parse_json(line));
     } catch (Error& error) {
-      error.line = 1 + static_cast<int>(std::count(text.data(), line.data(), '\n'));
+      error.line = 1 + static_cast<int>(std::count(text.begin(), text.begin() + (line.data() - text.data()), '\n'));
       throw;
     }
   }

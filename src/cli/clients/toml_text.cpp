@@ -132,8 +132,9 @@ class Scanner {
   }
 
   void skip_blank_lines() {
-    do skip_comment();
-    while (take("\n"));
+    do {
+      skip_comment();
+    } while (take("\n"));
   }
 
   bool take(std::string_view word) {
