@@ -54,6 +54,8 @@ sql::Select Planning::with_totals(Relation rows) {
   BoundQuery whole = question;
   whole.groups.clear();
   whole.result_filters.clear();
+  whole.order.clear();
+  whole.limit.reset();
   whole.fill = false;
   Plan plan = Planner(whole, context_, true).plan();
   // With nothing but windows, there is nothing to total.
