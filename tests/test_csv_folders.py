@@ -15,6 +15,7 @@ SAME_TABLE = {
     "plain": "id,day,name,amount\n1,2024-01-05,a b,1234.50\n2,2024-01-20,é,-20.25",
     "windows": '\ufeffid,day,name,amount\r\n1,1/5/2024,a b,"$1,234.50"\r\n2,1/20/2024,é,($20.25)\r\n,,,\r\n',
     "european": "sep=;\nid;day;name;amount\n1;05.01.2024;a b;1.234,50 €\n2;20.01.2024;é;-20,25 €\n",
+    "unstated": "sep=\nid;day;name;amount\n1;2024-01-05;a b;1234.50\n2;2024-01-20;é;-20.25\n",
     "titled": "Sales,,,\nExported,2024-02-01,,\n,,,\nid,day,name,amount\n"
     "1,5 Jan 2024,a b,1234.5\n\n2,20-Jan-24,é,−20.25\n",
     "unnamed": "id,day,,name,amount\n1,2024-01-05,x,a b,1234.50\n2,2024-01-20,y,é,-20.25",

@@ -92,7 +92,7 @@ std::string_view Records::quoted_field() {
 
 Records at_header(std::string_view text) {
   if (text.starts_with("\uFEFF")) text.remove_prefix(3);
-  const bool states_separator = text.starts_with("sep=") && text.size() > 4;
+  const bool states_separator = text.starts_with("sep=") && text.size() > 4 && text[4] != '\n' && text[4] != '\r';
   Records records(text, states_separator ? text[4] : separator_of(text));
   if (states_separator) records.next();
 
