@@ -195,6 +195,15 @@ def test_datasets_come_with_their_relationships(orders):
     ]
 
 
+def test_explain_orders_and_cuts_the_groups_but_not_their_total(shop):
+    query = {"metrics": ["revenue"], "group_by": ["category"], "order_by": ["-revenue"], "limit": 2, "totals": True}
+    steps = shop.call("explain_query", **query)["plan"]
+    assert [step for step in steps if step.startswith(("Order by", "Keep the first"))] == [
+        "Order by revenue descending, category, with NULLs last.",
+        "Keep the first 2 rows.",
+    ]
+
+
 def test_explain_shows_the_choice_of_path(shop):
     response = shop.call("explain_query", metrics=["revenue"], group_by=["country"], via=["shipped_to"])
     cities = response["chosen_paths"]["cities"]
