@@ -3,8 +3,8 @@
 # A query is Steelyard's own, and each peer's is written from it. It may have `metrics`, `group_by` (dataset.field, with
 # a :grain or not) and `filters` (whose op is =, <, <=, >, >= or in).
 #
-# Those under `held_out` were chosen after the last change to a rewrite, and before they were timed. One that leads to a
-# change moves to `queries`, and a new one takes its place.
+# Those under `held_out` were chosen after the first tuning, and before they were timed. One that leads to a change moves
+# to `queries`, and a new one takes its place.
 orders:
   rollups:
     - name: daily
