@@ -30,10 +30,6 @@ std::string_view first_word(std::string_view sql) {
   }
 }
 
-std::string_view without_ending(std::string_view sql) {
-  return sql.substr(0, sql.find_last_not_of("; \t\r\n") + 1);
-}
-
 bool holds_word(std::string_view text, std::string_view word) {
   for (std::size_t at = 0; (at = text.find(word, at)) != std::string_view::npos; ++at) {
     const std::size_t end = at + word.size();
@@ -47,6 +43,10 @@ bool holds_word(std::string_view text, std::string_view word) {
 Error not_one_select() {
   return {"warehouse_error", "Only a single SELECT statement may run on the warehouse.",
           "A dataset's `source` must be a table or one query that only reads."};
+}
+
+std::string_view without_ending(std::string_view sql) {
+  return sql.substr(0, sql.find_last_not_of("; \t\r\n") + 1);
 }
 
 void require_query(std::string_view sql) {

@@ -11,6 +11,9 @@ namespace steelyard {
 
 Error not_one_select();
 
+/// Less the semicolons and the space at its end.
+std::string_view without_ending(std::string_view sql);
+
 /// Refuses a text that does not start with SELECT or WITH.
 void require_query(std::string_view sql);
 

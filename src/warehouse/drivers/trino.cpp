@@ -83,10 +83,10 @@ class TrinoConnection final : public Connection {
     };
   }
 
-  /// Trino takes one statement, and one that starts as a query can't write.
+  /// Trino takes one statement, with no semicolon, and one that starts as a query can't write.
   void run(std::string_view sql, RowSink& sink, const Interruption& interruption) override {
     require_query(sql);
-    stream(sql, sink, interruption);
+    stream(without_ending(sql), sink, interruption);
     sink.end();
   }
 
