@@ -20,6 +20,7 @@ bool hangs_on_parent(const JoinTree::Node& node, const JoinTree& joins) {
 bool join_branches_first(const Subject& subject) {
   Scan& scan = subject.scan;
   const std::vector<JoinTree::Node>& nodes = subject.nodes();
+  if (nodes.size() < 3) return false;
   // A filter or a policy may leave the home fewer rows than the branch has.
   if (!scan.filters.empty() || subject.context.access.hides_rows()) return false;
   bool has_changed = false;

@@ -79,7 +79,8 @@ bool aggregate_before_joins(const Subject& subject) {
 // A join's key whose different values are counted has to be made distinct, and that is better done before the join.
 bool count_keys_before_join(const Subject& subject) {
   Scan& scan = subject.scan;
-  if (std::ranges::all_of(subject.measures(), [](const sql::Expr* call) { return has_partials(*call); })) return false;
+  const auto is_plain = [](const sql::Expr* call) { return has_partials(*call); };
+  if (subject.nodes().size() == 1 || std::ranges::all_of(subject.measures(), is_plain)) return false;
   const std::optional<JoinTree::NodeId> end = first_join_to_put_off(subject, [&](JoinTree::NodeId id) {
     const sql::ExprList& keys = subject.nodes()[id].near;
     return !keys.empty() && can_aggregate_early(subject, keys.front()) &&
